@@ -22,6 +22,9 @@ include: "rules/counting.smk"
 include: "rules/datasets.smk"
 include: "rules/n1pas.smk"
 include: "rules/mixed_model.smk"
+include: "rules/max.smk"
+include: "rules/max_published.smk"
+include: "rules/max_simulation.smk"
 include: "rules/report.smk"
 
 

@@ -7,7 +7,7 @@ datasets:
   simulated_newcomers:
     source: {simulated: {patients: 6}}
   simulated_reads:
-    source: {simulated_reads: {}}
+    source: {simulated_reads: {samples: 12}}
     tables: [events, junctions]
 
 analyses:
@@ -54,3 +54,8 @@ analyses:
     genes: 300
     group_size: 100
     replicates: 10
+
+  demo_mutations:
+    method: max
+    dataset: simulated_reads
+    survival: {time: os_days, event: os_event}

@@ -33,7 +33,9 @@ PLAN = checked_plan()
 
 wildcard_constraints:
     dataset=NAME,
+    analysis=NAME,
     library="[^/]+",
+    sample="[^/]+",
 
 
 def repeat_stops():
@@ -82,6 +84,28 @@ def analysis_settings(without=()):
     return lambda wildcards: {
         key: value for key, value in PLAN.analyses[wildcards.analysis].items() if key not in without
     }
+
+
+def only_settings(*keys):
+    """Those of these settings that the analysis has."""
+    return lambda wildcards: {
+        key: value for key, value in PLAN.analyses[wildcards.analysis].items() if key in keys
+    }
+
+
+def optional_file(key):
+    return lambda wildcards: PLAN.analyses[wildcards.analysis].get(key, [])
+
+
+def dataset_file(name):
+    return lambda wildcards: PLAN.dataset_of(wildcards.analysis).path(name)
+
+
+def of_analysis(function):
+    """A function of the analysis's dataset and settings."""
+    return lambda wildcards: function(
+        PLAN.dataset_of(wildcards.analysis), PLAN.analyses[wildcards.analysis]
+    )
 
 
 def is_simulated(wildcards):

@@ -106,6 +106,50 @@ rule dataset_junctions:
         "../scripts/dataset_junctions.py"
 
 
+rule dataset_mutations:
+    """Read the calls of VCF, MAF or plain tables, and link their carriers to the sheet."""
+    input:
+        unpack(of_dataset(read_steps.table_sources, "mutations")),
+    output:
+        table=f"{DATASET}/mutations.tsv",
+        record=f"{DATASET}/mutations.json",
+    log:
+        "logs/datasets/{dataset}/mutations.log",
+    conda:
+        "../envs/isoprism.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 30),
+        runtime=minutes(10, 0),
+    params:
+        files=of_dataset(read_steps.files_by_sample, "mutations"),
+        id_column=dataset_setting("id_columns", "mutations"),
+    script:
+        "../scripts/dataset_mutations.py"
+
+
+rule dataset_responses:
+    """Read the drug responses, long or wide, and link their names to the sheet."""
+    input:
+        samples=f"{DATASET}/samples.tsv",
+        table=dataset_setting("drug_response"),
+    output:
+        table=f"{DATASET}/drug_response.tsv",
+        record=f"{DATASET}/drug_response.json",
+    log:
+        "logs/datasets/{dataset}/drug_response.log",
+    conda:
+        "../envs/isoprism.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 50),
+        runtime=minutes(10, 0),
+    params:
+        id_column=dataset_setting("id_columns", "drug_response"),
+    script:
+        "../scripts/dataset_responses.py"
+
+
 rule dataset_quality:
     """Write the page on depth, mapping rate, strandedness and outliers."""
     input:

@@ -1,7 +1,13 @@
 import numpy as np
 
 from isoprism.formats.bam import write_bam
-from isoprism.simulate.reads import CONTIG, TISSUES, simulate_alignments, simulate_genome
+from isoprism.simulate.reads import (
+    CONTIG,
+    TISSUES,
+    mutant_shares,
+    simulate_alignments,
+    simulate_genome,
+)
 from isoprism.workflow.job import job
 
 with job(snakemake):
@@ -11,5 +17,7 @@ with job(snakemake):
         np.random.default_rng([params.seed, number]),
     )
     psi = genome.truth[TISSUES[(number - 1) % 2]].to_numpy()
-    records = simulate_alignments(genome, psi, params.depth, rng)
+    records = simulate_alignments(
+        genome, psi, params.depth, rng, mutant_share=mutant_shares(number)[-1]
+    )
     write_bam(snakemake.output[0], CONTIG, len(genome.sequence), records)

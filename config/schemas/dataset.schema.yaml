@@ -53,6 +53,15 @@ properties:
       min_reads: {type: integer, minimum: 1, default: 5}
       min_samples: {type: integer, minimum: 1, default: 2}
       max_shift: {type: integer, minimum: 1, default: 100}
+  mutations: {type: array, items: {type: string}, minItems: 1, uniqueItems: true}
+  drug_response: {type: string}
+  id_columns:
+    type: object
+    additionalProperties: false
+    default: {}
+    properties:
+      mutations: {type: string}
+      drug_response: {type: string}
   source:
     type: object
     additionalProperties: false

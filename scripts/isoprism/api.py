@@ -3,12 +3,20 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 
+from isoprism.compiled import spread
+from isoprism.formats.annotation import read_annotation
 from isoprism.formats.gene_sets import read_gene_sets
 from isoprism.formats.matrix import check_values, describe_features
+from isoprism.formats.mutations import calls_in_table, read_mutations, standard_calls
+from isoprism.formats.responses import standard_responses
 from isoprism.formats.subtypes import read_subtype_model, write_subtype_model
+from isoprism.methods.max.association import compare_drugs, compare_survival, ratio_groups
+from isoprism.methods.max.likelihood import quantify
+from isoprism.methods.max.tables import join_samples
 from isoprism.methods.mixed_model import analysis as mixed_model_analysis
 from isoprism.methods.n1pas import analysis as n1pas_analysis
 from isoprism.methods.n1pas.placement import build_model, place_patients
@@ -17,9 +25,15 @@ from isoprism.methods.n1pas.targets import validate_targets
 from isoprism.model.abundances import Abundances
 from isoprism.model.errors import InputError, examples
 from isoprism.model.gene_sets import GeneSets
+from isoprism.model.links import sheet_ids
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, find_column, require_column
+from isoprism.workflow import max_plan
 from isoprism.workflow.analyses import check_settings
+from isoprism.workflow.datasets import Dataset
+from isoprism.workflow.files import Files
+from isoprism.workflow.libraries import find_libraries
+from isoprism.workflow.mutant_reads import caught_reads, make_reference
 from isoprism.workflow.schema import checked
 
 GeneSetsLike = str | Path | Mapping[str, Iterable[str]]
@@ -95,6 +109,68 @@ def mixed_model(
     return mixed_model_analysis.analyse(matrix, sheet, settings, threads)
 
 
+def mutant_expression(
+    samples: pd.DataFrame,
+    mutations: pd.DataFrame | str | Path,
+    reference: Mapping[str, str | Path],
+    *,
+    drug_response: pd.DataFrame | None = None,
+    id_columns: Mapping[str, str] | None = None,
+    threads: int = 1,
+    **options: Any,
+) -> Result:
+    """Wild-type and mutant fragments of each isoform, under MAX's likelihood model.
+
+    `samples` names each one's `fq1` and `fq2`, or `bam`. `mutations` is a file, or has the columns
+    of one. `reference` has `annotation`, with `genome` or `transcripts`.
+    """
+    settings, sheet, result = as_settings("max", **options), as_samples(samples), Result()
+    if settings["model"] != "likelihood":
+        raise InputError("the models `max` and `max2` run a mapper, and so need the workflow.")
+    check_settings(settings, sheet)
+    given = checked({"reference": reference, "id_columns": id_columns}, "dataset", "")
+    dataset, ids = (
+        Dataset("given", given, sheet, libraries=find_libraries(sheet, Files())),
+        given["id_columns"],
+    )
+    max_plan.require_reads_and_sequences(dataset)
+    if isinstance(mutations, pd.DataFrame):
+        rows, named = calls_in_table(as_cells(mutations), "mutations", ids.get("mutations"))
+        calls = standard_calls(
+            rows.assign(sample=""),
+            named,
+            [],
+            sheet_ids(sheet, ids.get("mutations")),
+            "mutations",
+            result,
+        )
+    else:
+        calls = read_mutations({"": [str(mutations)]}, sheet, ids.get("mutations"), result)
+    responses = (
+        None
+        if drug_response is None
+        else as_responses(drug_response, sheet, ids.get("drug_response"), result)
+    )
+    annotation = read_annotation(given["reference"]["annotation"], result)
+    targets = make_reference(annotation, calls, given["reference"], settings, result)
+
+    def fit(folder: str) -> Result:
+        with caught_reads(targets, max_plan.libraries(dataset, folder)) as catch:
+            return quantify(targets, unquote(folder), catch, catch.scanned, settings)
+
+    result.extend(
+        join_samples(
+            targets, spread(fit, max_plan.sample_folders(dataset, settings), threads, "samples")
+        )
+    )
+    groups = ratio_groups(result, sheet, responses, settings)
+    if responses is not None:
+        result.extend(compare_drugs(groups, responses, settings))
+    if "survival" in settings:
+        result.extend(compare_survival(groups, sheet, settings))
+    return result
+
+
 def as_settings(method: str, **options: Any) -> dict[str, Any]:
     return checked({"method": method, "dataset": "given", **options}, method, method)
 
@@ -105,9 +181,21 @@ def as_samples(frame: pd.DataFrame) -> Samples:
     named = (
         frame.rename(columns={column: "sample"}) if column else frame.reset_index(names="sample")
     )
-    # Whole numbers that pandas made floats of, to hold a gap, are whole numbers again.
-    cells = named.convert_dtypes().astype("str").fillna("").apply(lambda cells: cells.str.strip())
-    return Samples(cells.set_axis(range(1, len(cells) + 1)), "samples")
+    return Samples(as_cells(named), "samples")
+
+
+def as_cells(frame: pd.DataFrame) -> pd.DataFrame:
+    """Whole numbers that pandas made floats of, to hold a gap, are whole numbers again."""
+    cells = frame.convert_dtypes().astype("str").fillna("").apply(lambda cells: cells.str.strip())
+    return cells.rename(columns=str).set_axis(range(1, len(cells) + 1))
+
+
+def as_responses(
+    frame: pd.DataFrame, samples: Samples, id_column: str | None, result: Result
+) -> pd.DataFrame:
+    """A long table, or a wide one whose names stand in its first column or its index."""
+    cells = as_cells(frame if frame.index.dtype.kind in "iu" else frame.reset_index())
+    return standard_responses(cells, "drug_response", samples, id_column, result)
 
 
 def as_abundances(

@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from platformdirs import user_cache_path
 from threadpoolctl import threadpool_limits
 
@@ -62,3 +65,40 @@ def spread(
                 log.info("%d of %d %s done", len(answers), len(items), what)
                 reported = time.monotonic()
     return answers
+
+
+def _primitive(definition: Callable[..., Any]) -> Callable[[Any, int], Any]:
+    return cast(Any, intrinsic(definition))
+
+
+@_primitive
+def word_at(_: Any, data: Any, at: Any) -> Any:
+    """In a kernel: the eight bytes from `data[at]` on as one number, which numba cannot load."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        word = builder.bitcast(builder.gep(first, [arguments[1]]), ir.IntType(64).as_pointer())
+        return builder.load(word, align=1)
+
+    return numba.uint64(data, numba.int64), generate
+
+
+@_primitive
+def line_end(_: Any, data: Any, at: Any) -> Any:
+    """In a kernel: where the line that holds `data[at]` ends, or a negative number. C's memchr."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, size = (
+            context.make_array(signature.args[0])(context, builder, arguments[0]),
+            ir.IntType(64),
+        )
+        kind = ir.FunctionType(array.data.type, [array.data.type, ir.IntType(32), size])
+        search = cgutils.get_or_insert_function(builder.module, kind, "memchr")
+        start, rest = (
+            builder.gep(array.data, [arguments[1]]),
+            builder.sub(array.nitems, arguments[1]),
+        )
+        found = builder.call(search, [start, ir.IntType(32)(10), rest])
+        return builder.sub(builder.ptrtoint(found, size), builder.ptrtoint(array.data, size))
+
+    return numba.int64(data, numba.int64), generate

@@ -9,11 +9,12 @@ import pytest
 from isoprism.formats.annotation import read_annotation
 from isoprism.formats.dataset import load_features
 from isoprism.formats.event_files import import_events
-from isoprism.formats.fasta import read_fasta, reverse_complement, write_fasta
+from isoprism.formats.fasta import read_fasta, write_fasta
 from isoprism.formats.sheet import read_samples
 from isoprism.model.annotation import Annotation
 from isoprism.model.errors import InputError
 from isoprism.model.results import Result
+from isoprism.model.sequences import reverse_complement
 from isoprism.reads import fastq, reference
 from isoprism.reads.cohort import count_events, from_imported, junctions_of
 from isoprism.reads.events import annotated_events

@@ -5,6 +5,7 @@ import zipfile
 import pandas as pd
 import pytest
 
+from isoprism.simulate.reads import mutant_shares
 from tests.running import run_workflow, table
 
 
@@ -52,7 +53,7 @@ def test_events_counted_from_the_simulated_bam_files_have_their_planted_psi(demo
         table(demo, f"datasets/simulated_reads/psi{end}.tsv").iloc[:, 1:]
         for end in ("", "_low", "_high")
     )
-    truth = events[["normal", "tumor"] * 3].to_numpy()
+    truth = events[["normal", "tumor"] * 6].to_numpy()
     assert len(events) == 40 and abs((psi - truth).mean(axis=None)) < 0.015
     assert 0.9 < ((low <= truth) & (truth <= high)).mean(axis=None) < 0.99
 
@@ -114,3 +115,15 @@ def test_tables_sort_by_number_and_filter(page):
         assert values == sorted(values, reverse=descending) and len(set(values)) > 20
     block.locator("input").fill("PRIVATE")
     assert block.locator("tbody tr:visible").count() == 1
+
+
+def test_the_planted_mutation_is_found_with_its_drug_and_survival(demo):
+    genes = table(demo, "demo_mutations/genes.tsv").query("gene == 'SIMR001'")
+    assert genes["carrier"].to_list() == list(mutant_shares(12) > 0)
+    assert abs(genes["mutant_fraction"] - mutant_shares(12)).mean() < 0.07
+    assert set(table(demo, "demo_mutations/drugs.tsv").query("significant")["drug"]) == {
+        "planted_drug"
+    }
+    assert table(demo, "demo_mutations/survival.tsv").loc[
+        0, ["worse", "significant"]
+    ].to_list() == ["high", True]

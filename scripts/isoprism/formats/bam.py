@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from isal import isal_zlib
-from numpy.typing import NDArray
 
 from isoprism.formats.text import open_bytes
+from isoprism.model.arrays import Bytes
 from isoprism.model.errors import InputError
 
-Bytes = NDArray[np.uint8]
 CHUNK = 1 << 21
 MOST_RECORD = 1 << 26
 BLOCK_HEADER = bytes.fromhex("1f8b08040000000000ff060042430200")

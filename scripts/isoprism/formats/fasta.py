@@ -6,8 +6,6 @@ from pathlib import Path
 from isoprism.formats.text import open_text
 from isoprism.model.errors import InputError, place
 
-COMPLEMENTS = str.maketrans("ACGTMKRYVBHD", "TGCAKMYRBVDH")
-
 
 def read_fasta(path: str | Path) -> Iterator[tuple[str, str]]:
     """Each record's first word and its sequence in capitals, one record in memory at a time."""
@@ -39,7 +37,3 @@ def write_fasta(path: str | Path, records: Iterable[tuple[str, str]]) -> None:
         for name, sequence in records:
             file.write(f">{name}\n")
             file.writelines(f"{sequence[at : at + 1000]}\n" for at in range(0, len(sequence), 1000))
-
-
-def reverse_complement(sequence: str) -> str:
-    return sequence.translate(COMPLEMENTS)[::-1]

@@ -14,6 +14,8 @@ ACCESSIONS = {
     12920: "MT",
     5089: "MT",
 }
+SPLICE_SITES = {"GTAG", "GCAG", "ATAC", "CTAC", "CTGC", "GTAT"}
+FEWEST_INTRONS_TO_JUDGE = 10
 
 
 def plain_name(contig: str) -> str:
@@ -49,4 +51,29 @@ def require_within(ends: pd.Series, lengths: pd.Series, source: str) -> None:
         raise InputError(
             f"{source} and the annotation are of different assemblies: exons run past the ends of "
             f"contigs ({examples(cases, 3)})."
+        )
+
+
+def require_splice_sites(introns: list[tuple[str, str]], source: str) -> None:
+    """Refuse a genome without splice sites where the annotation has introns.
+
+    Each intron is its name and eight bases: its first two and its last two, each with a base more
+    to either side.
+    """
+
+    def ends(bases: str, shift: int = 0) -> str:
+        return bases[1 + shift : 3 + shift] + bases[5 + shift : 7 + shift]
+
+    odd = [own for own in introns if ends(own[1]) not in SPLICE_SITES and "N" not in ends(own[1])]
+    if len(introns) >= FEWEST_INTRONS_TO_JUDGE and len(odd) > len(introns) / 3:
+        shown = (f"{name} {bases[1:3]}..{bases[5:7]}" for name, bases in odd)
+        hints = (
+            f" They fit with {shift:+} added to every position."
+            for shift in (-1, 1)
+            if sum(ends(bases, shift) in SPLICE_SITES for _, bases in odd) > len(odd) / 2
+        )
+        raise InputError(
+            f"{source} and the annotation are of different assemblies: {len(odd):,} of "
+            f"{len(introns):,} introns have no splice sites at their ends ({examples(shown, 3)})."
+            + next(hints, "")
         )

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from isoprism.compiled import kernel
-from isoprism.formats.bam import Bytes
-from isoprism.model.arrays import Integers
+from isoprism.model.arrays import Bytes, Integers
 
 BIN_BITS = 12
 # An aligner leaves the last few bases of a spliced read in the intron, which is no retention.
@@ -72,7 +71,7 @@ def count_widowed(waiting: Any, counts: Integers) -> None:
 
 
 @kernel
-def _word(data: Bytes, at: int) -> int:
+def int32_at(data: Bytes, at: int) -> int:
     """A little-endian 32-bit integer. Unsigned indices spare the check for negative ones."""
     low, one = np.uint64(at), np.uint64(1)
     value = np.int64(data[low]) | np.int64(data[low + one]) << 8
@@ -96,7 +95,9 @@ def _placements(data: Bytes, at: int, end: int) -> int:
             size = 1
         elif kind == 98 and at + 5 <= end:
             kind = data[at] | 32
-            size = 5 + max(_word(data, at + 1), 0) * (1 if kind == 99 else 2 if kind == 115 else 4)
+            size = 5 + max(int32_at(data, at + 1), 0) * (
+                1 if kind == 99 else 2 if kind == 115 else 4
+            )
         at += size
     return 0
 
@@ -107,7 +108,7 @@ def _blocks(data: Bytes, at: int, operations: int, first: int, blocks: Integers)
     count, position = 0, first
     blocks[0, 0] = first
     for number in range(operations):
-        operation = _word(data, at + 4 * number)
+        operation = int32_at(data, at + 4 * number)
         code, length = operation & 15, (operation >> 4) & 0xFFFFFFF
         if code == 3:
             blocks[count, 1], position, count = position - 1, position + length, count + 1
@@ -167,16 +168,20 @@ def scan_records(
     nodes, counts, bodies, totals = tallies
     at = 0
     while at + 36 <= len(data) and len(edges) + 2 * MOST_BLOCKS < len(nodes):
-        start, end = at, at + 4 + _word(data, at)
+        start, end = at, at + 4 + int32_at(data, at)
         if end > len(data):
             break
         contig, position, sizes, packed = (
-            _word(data, at + 4),
-            _word(data, at + 8),
-            _word(data, at + 12),
-            _word(data, at + 16),
+            int32_at(data, at + 4),
+            int32_at(data, at + 8),
+            int32_at(data, at + 12),
+            int32_at(data, at + 16),
         )
-        flag, operations, n_bases = (packed >> 16) & 0xFFFF, packed & 0xFFFF, _word(data, at + 20)
+        flag, operations, n_bases = (
+            (packed >> 16) & 0xFFFF,
+            packed & 0xFFFF,
+            int32_at(data, at + 20),
+        )
         cigar = start + 36 + (sizes & 255)
         tags, at = cigar + 4 * operations + (n_bases + 1) // 2 + n_bases, end
         if n_bases < 0 or tags > end or contig >= len(offsets) - 1:
@@ -198,7 +203,7 @@ def scan_records(
         totals[PROPER] += flag & 3 == 3
         strand = ((flag >> 4) ^ (flag >> 7 & paired)) & 1
         state, name = strand + 2 * (flag & 3 == 1), 0
-        waits = paired and flag & 8 == 0 and _word(data, start + 24) == contig
+        waits = paired and flag & 8 == 0 and int32_at(data, start + 24) == contig
         if waits:
             for letter in range(start + 36, cigar):
                 name = (name ^ data[np.uint64(letter)]) * 1099511628211

@@ -1,23 +1,21 @@
 """Transcript sequences from a genome and its annotation, or from the user's own file."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from isoprism.formats.dataset import genes_from
-from isoprism.formats.fasta import read_fasta, reverse_complement, write_fasta
+from isoprism.formats.fasta import read_fasta, write_fasta
 from isoprism.formats.gene_map import read_gene_map
 from isoprism.model.annotation import Annotation
-from isoprism.model.contigs import match_contigs, require_within
+from isoprism.model.contigs import match_contigs, require_splice_sites, require_within
 from isoprism.model.errors import InputError, examples
 from isoprism.model.identifiers import genes_in_pipe_fields, match_ids, without_pipe_fields
 from isoprism.model.results import Result
-
-SPLICE_SITES = {"GTAG", "GCAG", "ATAC", "CTAC", "CTGC", "GTAT"}
-FEWEST_INTRONS_TO_JUDGE = 10
+from isoprism.model.sequences import reverse_complement
 
 
 def standard_genome(source: str, target: str) -> pd.Series:
@@ -62,31 +60,13 @@ def on_genome(
 
 
 def _require_splice_sites(introns: pd.DataFrame, genome: str, source: str) -> None:
-    by_contig, odd = dict(list(introns.groupby("contig")[["a", "d"]])), []
-    fits = Counter[int]()
-    for contig, sequence in read_fasta(genome):
-        for a, d in by_contig[contig].to_numpy() if contig in by_contig else ():
-            ends = _intron_ends(sequence, a, d)
-            if ends not in SPLICE_SITES and "N" not in ends:
-                odd.append(f"{contig}:{a + 1}-{d - 1} {ends[:2]}..{ends[2:]}")
-                fits.update(
-                    by for by in (-1, 1) if _intron_ends(sequence, a + by, d + by) in SPLICE_SITES
-                )
-    if len(introns) >= FEWEST_INTRONS_TO_JUDGE and len(odd) > len(introns) / 3:
-        hints = (
-            f" They fit with {by:+} added to every position."
-            for by in fits
-            if fits[by] > len(odd) / 2
-        )
-        raise InputError(
-            f"{source} and the annotation are of different assemblies: {len(odd):,} of "
-            f"{len(introns):,} introns have no splice sites at their ends ({examples(odd, 3)})."
-            + next(hints, "")
-        )
-
-
-def _intron_ends(sequence: str, a: int, d: int) -> str:
-    return sequence[a : a + 2] + sequence[d - 3 : d - 1]
+    by_contig = dict(list(introns.groupby("contig")[["a", "d"]]))
+    borders = [
+        (f"{contig}:{a + 1}-{d - 1}", sequence[a - 1 : a + 3] + sequence[d - 4 : d])
+        for contig, sequence in read_fasta(genome)
+        for a, d in (by_contig[contig].to_numpy() if contig in by_contig else ())
+    ]
+    require_splice_sites(borders, source)
 
 
 def spliced_transcripts(annotation: Annotation, genome: str) -> dict[str, str]:

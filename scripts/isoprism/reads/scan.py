@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from isoprism.formats.bam import Bytes, feed_records, open_bam
+from isoprism.formats.bam import feed_records, open_bam
 from isoprism.model.annotation import Annotation
-from isoprism.model.arrays import Integers
+from isoprism.model.arrays import Bytes, Integers
 from isoprism.model.contigs import match_contigs, require_within
 from isoprism.model.errors import InputError, examples
 from isoprism.model.events import ENDS, junction_keys

@@ -9,6 +9,7 @@ import pandas as pd
 from isoprism.formats.bam import bam_record
 from isoprism.model.annotation import EXON_COLUMNS
 from isoprism.model.arrays import Floats, Integers
+from isoprism.model.sequences import reverse_complement
 
 CONTIG, GENE_SPAN = "chrS", 3000
 FIRST, LAST = (201, 600), (2201, 2600)
@@ -22,6 +23,8 @@ FORMS = {
 }
 PLANTED_SHIFT = 0.4
 TISSUES = ("normal", "tumor")
+# Substitutions in the first two genes, of which only the first is ever expressed.
+MUTATED = (580, GENE_SPAN + 580)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,35 @@ class SimulatedGenome:
     truth: pd.DataFrame
 
 
+def mutant_shares(n_samples: int) -> Floats:
+    """Of the first gene's molecules. A high share shortens survival and resists `planted_drug`."""
+    return np.resize([0.25, 0.7, 0.75, 0.2, 0.3, 0.0, 0.65, 0.25, 0.2, 0.7, 0.0, 0.75], n_samples)
+
+
+def mutation_list(sequence: str) -> pd.DataFrame:
+    rows = [
+        (CONTIG, at, sequence[at - 1], reverse_complement(sequence[at - 1]))
+        for at in MUTATED
+        if at < len(sequence)
+    ]
+    return pd.DataFrame(rows, columns=["chrom", "pos", "ref", "alt"])
+
+
+def drug_responses(names: pd.Series, seed: int) -> pd.DataFrame:
+    rng, drugs = np.random.default_rng(seed), ["planted_drug", "inert_1", "inert_2"]
+    auc = rng.normal(150, 12, (len(drugs), len(names)))
+    auc[0] += 160 * mutant_shares(len(names))
+    ic50 = 10 ** (auc / 100 - 2 + rng.normal(0, 0.05, auc.shape))
+    return pd.DataFrame(
+        {
+            "sample": np.tile(names, len(drugs)),
+            "drug": np.repeat(drugs, len(names)),
+            "auc": auc.ravel().round(1),
+            "ic50": ic50.ravel().round(3),
+        }
+    )
+
+
 def read_sheet(n_samples: int, folder: str) -> pd.DataFrame:
     names = pd.Index([f"R{number + 1:02d}" for number in range(n_samples)])
     return pd.DataFrame(
@@ -40,6 +72,10 @@ def read_sheet(n_samples: int, folder: str) -> pd.DataFrame:
             "sample": names,
             "tissue": np.resize(TISSUES, n_samples),
             "bam": f"{folder}/" + names + ".bam",
+            "os_days": (
+                np.where(mutant_shares(n_samples) > 0.5, 150, 900) + 37 * np.arange(n_samples)
+            ).astype(str),
+            "os_event": np.resize(["1", "1", "1", "1", "0"], n_samples),
         }
     )
 
@@ -73,9 +109,13 @@ def simulate_alignments(
     depth: int,
     rng: np.random.Generator,
     read_length: int = 75,
+    mutant_share: float = 0,
 ) -> list[bytes]:
     """Reverse-stranded pairs, `depth` a gene on average, as BAM records in order of position."""
-    reads = []
+    reads, at = [], MUTATED[0] - 1
+    mutant = (
+        genome.sequence[:at] + reverse_complement(genome.sequence[at]) + genome.sequence[at + 1 :]
+    )
     shares = np.column_stack([psi, 1 - psi]).ravel()
     for (name, exons), share in zip(
         genome.exons.groupby("transcript", sort=False), shares, strict=True
@@ -94,7 +134,9 @@ def simulate_alignments(
                 places[start + size - read_length : start + size],
             )
             for flag, own, other in zip(flags, mates, mates[::-1], strict=True):
-                cigar, bases = _aligned(own, genome.sequence)
+                cigar, bases = _aligned(
+                    own, mutant if number < mutant_share * count else genome.sequence
+                )
                 reads.append(
                     (own[0], bam_record(f"{name}.{number}", flag, own[0], cigar, other[0], bases))
                 )

@@ -10,9 +10,11 @@ from isoprism.model.gene_sets import find_sets
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, pair_samples
 from isoprism.model.variables import choose_variables
+from isoprism.workflow import max_plan
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.files import Files
+from isoprism.workflow.schema import schema
 
 Settings = Mapping[str, Any]
 
@@ -21,13 +23,15 @@ Settings = Mapping[str, Any]
 class Method:
     """The standard tables that a method reads, its check of the sheet, and the rules it runs.
 
-    Its report also uses the `drawn` tables, where the dataset has them.
+    Its report also uses the `drawn` tables, where the dataset has them. `check_dataset` asks for
+    what depends on the settings, and returns the outside programs that the analysis needs.
     """
 
     tables: tuple[str, ...]
     check_samples: Callable[[Samples, Settings], None]
-    steps: Callable[[Settings], list[str]]
+    steps: Callable[[Dataset, Settings], list[str]]
     drawn: tuple[str, ...] = ()
+    check_dataset: Callable[[Dataset, Settings], set[str]] = lambda *_: set()
 
 
 def _check_pairs(samples: Samples, settings: Settings) -> None:
@@ -45,7 +49,7 @@ def _check_pairs(samples: Samples, settings: Settings) -> None:
         read_outcomes(samples, pairs[(pairs != "").all(axis=1)], settings, Result())
 
 
-def _n1pas_steps(settings: Settings) -> list[str]:
+def _n1pas_steps(_: Dataset, settings: Settings) -> list[str]:
     if "apply" in settings:
         return ["n1pas_apply"]
     has_targets = bool(settings["target_pathways"] or settings["cancer_pathways"])
@@ -68,21 +72,37 @@ def _check_design(samples: Samples, settings: Settings) -> None:
 
 METHODS = {
     "n1pas": Method(("isoforms",), _check_pairs, _n1pas_steps),
-    "n1pas_simulation": Method(("isoforms",), _check_pairs, lambda _: ["n1pas_simulation"]),
-    "mixed_model": Method(("isoforms",), _check_design, lambda _: ["mixed_model"], ("annotation",)),
+    "n1pas_simulation": Method(("isoforms",), _check_pairs, lambda *_: ["n1pas_simulation"]),
+    "mixed_model": Method(
+        ("isoforms",), _check_design, lambda *_: ["mixed_model"], ("annotation",)
+    ),
     "mixed_model_simulation": Method(
-        ("isoforms",), _check_design, lambda _: ["mixed_model_simulation"]
+        ("isoforms",), _check_design, lambda *_: ["mixed_model_simulation"]
+    ),
+    "max": Method(
+        (),
+        max_plan.check_samples,
+        max_plan.steps,
+        ("mutations", "drug_response"),
+        max_plan.check_dataset,
+    ),
+    "max_simulation": Method(
+        ("mutations",),
+        lambda *_: None,
+        lambda *_: ["max_reference", "max_simulation"],
+        (),
+        max_plan.check_study,
     ),
 }
-FILE_KEYS = ("gene_sets", "gene_set_names", "apply")
+FILE_KEYS = ("gene_sets", "gene_set_names", "apply", "decoys", "depths")
 NOT_WITH_APPLY = ("gene_sets", "gene_set_names", "survival", "target_pathways", "cancer_pathways")
 RANGES = (("min_genes", "max_genes"), ("min_isoforms", "max_isoforms"))
 
 
-def check_analysis(settings: dict[str, Any], dataset: Dataset | None, files: Files) -> None:
+def check_analysis(settings: dict[str, Any], dataset: Dataset | None, files: Files) -> set[str]:
     """`dataset` is None if it has mistakes of its own. URLs become their downloads.
 
-    `settings` lacks the keys that failed the schema.
+    `settings` lacks the keys that failed the schema. Returns the programs that the analysis needs.
     """
     method, problems = METHODS[settings["method"]], Problems()
     for key in (key for key in FILE_KEYS if key in settings):
@@ -96,7 +116,10 @@ def check_analysis(settings: dict[str, Any], dataset: Dataset | None, files: Fil
         with problems.gather():
             if dataset is not None:
                 require_table(dataset, table, settings["method"])
+    with problems.gather():
+        programs = set() if dataset is None else method.check_dataset(dataset, settings)
     problems.raise_any()
+    return programs
 
 
 def check_settings(settings: Settings, samples: Samples | None) -> None:
@@ -107,9 +130,10 @@ def check_settings(settings: Settings, samples: Samples | None) -> None:
             problems.add(f"`{low}` ({settings[low]}) is above `{high}` ({settings[high]}).")
     if "apply" in settings and (stray := [key for key in NOT_WITH_APPLY if settings.get(key)]):
         problems.add(f"`apply` takes its pathways from the model, so drop {examples(stray)}.")
-    if samples is not None and "contrast" in settings:
+    complete = "contrast" in settings or "contrast" not in schema(settings["method"])["required"]
+    if samples is not None and complete:
         with problems.gather():
-            chosen = samples.subset(settings["subset"], settings.get("paired_by"))
+            chosen = samples.subset(settings.get("subset", {}), settings.get("paired_by"))
             METHODS[settings["method"]].check_samples(chosen, settings)
     problems.raise_any()
 

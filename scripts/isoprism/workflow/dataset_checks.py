@@ -13,6 +13,7 @@ from isoprism.formats.quant import quant_files
 from isoprism.formats.sheet import read_samples
 from isoprism.formats.table import Table
 from isoprism.model.errors import InputError, Problems, examples
+from isoprism.model.links import sheet_ids
 from isoprism.model.samples import Samples, require_column
 from isoprism.workflow.datasets import IMPORTS, MATRICES, Dataset
 from isoprism.workflow.files import Files
@@ -26,6 +27,8 @@ LABEL_COLUMNS = LABELS | {
 NEEDS = {
     "isoforms": "a `table`, a `quant` column, or reads with `transcripts` or with `genome` and "
     "`annotation`",
+    "mutations": "the key `mutations`",
+    "drug_response": "the key `drug_response`",
     "others": "BAM files and an `annotation`, or FASTQ files with `genome` and `annotation`",
 }
 
@@ -52,6 +55,8 @@ def plan_dataset(name: str, settings: dict[str, Any], files: Files, problems: Pr
         for check in (_check_matrices, _find_quant_files, _find_event_files, _find_reads):
             with problems.gather(where):
                 check(dataset, samples, files)
+    with problems.gather(where):
+        _find_linked_files(dataset, files)
     return dataset
 
 
@@ -112,7 +117,7 @@ def _named_files(settings: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]
     """Each file's label, and the dictionary and key that hold it."""
     holders = {"": settings, "reference.": settings["reference"]}
     holders |= {f"{kind}.": settings.get(kind, {}) for kind in (*MATRICES, "events")}
-    keys = ("samples", "genome", "annotation", "transcripts", "table", "gene_map")
+    keys = ("samples", "genome", "annotation", "transcripts", "table", "gene_map", "drug_response")
     return (
         (label + key, holder, key)
         for label, holder in holders.items()
@@ -190,6 +195,27 @@ def _find_event_files(dataset: Dataset, samples: Samples, files: Files) -> None:
     problems.raise_any()
 
 
+def _find_linked_files(dataset: Dataset, files: Files) -> None:
+    """Mutations and responses. A path with {sample} in it is a file for each sample."""
+    settings, samples, problems = dataset.settings, dataset.samples, Problems()
+    found = dataset.inputs["mutations"] = {}
+    for path in settings.get("mutations", []):
+        if "{sample}" in path and samples is None:
+            problems.add("`mutations` with {sample} in a path needs a local sample sheet.")
+        for sample in (
+            samples.names if "{sample}" in path and samples else [""] * ("{sample}" not in path)
+        ):
+            with problems.gather("`mutations`: "):
+                found.setdefault(sample, []).append(files.require(path.replace("{sample}", sample)))
+    if "drug_response" in settings and sample_source(settings)[1] is None:
+        problems.add("`drug_response` needs a sample sheet, or a table that names the samples.")
+    for column in settings["id_columns"].values():
+        with problems.gather("`id_columns`: "):
+            if samples is not None:
+                sheet_ids(samples, column)
+    problems.raise_any()
+
+
 def _find_reads(dataset: Dataset, samples: Samples, files: Files) -> None:
     # Beside finished tables, a sheet's paths of reads are mere notes, and need not exist.
     settings = dataset.settings
@@ -198,6 +224,7 @@ def _find_reads(dataset: Dataset, samples: Samples, files: Files) -> None:
         (finished or "quant" in dataset.inputs)
         and not settings["tables"]
         and not dataset.has("genome")
+        and "mutations" not in settings
     ):
         return
     dataset.libraries = find_libraries(samples, files)

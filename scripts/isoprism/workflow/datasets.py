@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from isoprism.model.samples import Samples
-from isoprism.workflow.libraries import Library
+from isoprism.workflow.libraries import Library, folder_name
 
 MATRICES = ("isoforms", "genes", "exons")
 IMPORTS = ("table", "rmats", "miso", "star")
@@ -15,7 +15,8 @@ IMPORTS = ("table", "rmats", "miso", "star")
 class Dataset:
     """`samples` is None until its sheet exists, or if the sheet has a mistake.
 
-    `inputs` has the files that the sheet or a pattern names: `quant` and `events`, by sample.
+    `inputs` has the files that the sheet or a pattern names: `quant`, `events` and `mutations`,
+    by sample.
     `wanted` are the tables from reads that the run asks for.
     """
 
@@ -45,6 +46,7 @@ class Dataset:
             origins |= dict.fromkeys(("genes", "exons", "events", "junctions"), "reads")
         origins |= {"isoforms": "quant"} if "quant" in self.inputs else {}
         origins |= {kind: "table" for kind in MATRICES if "table" in self.settings.get(kind, {})}
+        origins |= {kind: kind for kind in ("mutations", "drug_response") if kind in self.settings}
         for key in self.settings["events"].keys() & IMPORTS:
             origins["events"] = key
         return origins | ({"junctions": "star"} if origins.get("events") == "star" else {})
@@ -57,7 +59,7 @@ class Dataset:
             for kind, origin in self.origins.items()
             if origin != "reads" or kind in self.wanted
         ]
-        has_samples = bool(made) or "samples" in self.settings
+        has_samples = bool(set(made) - {"mutations"}) or "samples" in self.settings
         return (
             ["samples"] * has_samples
             + ["annotation"] * self.has("annotation")
@@ -80,6 +82,14 @@ class Dataset:
         """What is counted on the genome: a sample's BAM files, or else its FASTQ through STAR."""
         with_bam = {library.sample for library in self.libraries if library.bam}
         return [one for one in self.libraries if one.bam or one.sample not in with_bam]
+
+    @cached_property
+    def sequenced(self) -> dict[str, list[Library]]:
+        """The quantified libraries, by the name of their sample's folder."""
+        libraries: dict[str, list[Library]] = {}
+        for library in self.quantified:
+            libraries.setdefault(folder_name(library.sample), []).append(library)
+        return libraries
 
     @cached_property
     def by_name(self) -> dict[str, Library]:

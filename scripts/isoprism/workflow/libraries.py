@@ -32,12 +32,16 @@ class Library:
 
     @property
     def name(self) -> str:
-        """A folder's name, whatever the sample's holds."""
-        return f"{quote(self.sample, safe='').replace('.', '%2E').replace('~', '%7E')}.{self.kind}"
+        return f"{folder_name(self.sample)}.{self.kind}"
 
     @property
     def is_cram(self) -> bool:
         return self.bam.lower().endswith(".cram")
+
+
+def folder_name(text: str) -> str:
+    """A safe name for a folder, whatever the text holds. `unquote` gives the text back."""
+    return quote(text, safe="").replace(".", "%2E").replace("~", "%7E")
 
 
 def find_libraries(samples: Samples, files: Files) -> list[Library]:

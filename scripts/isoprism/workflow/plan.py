@@ -34,7 +34,7 @@ class Plan:
     def steps(self, analysis: str) -> list[str]:
         """The rules that compute this analysis."""
         settings = self.analyses[analysis]
-        return METHODS[settings["method"]].steps(settings)
+        return METHODS[settings["method"]].steps(self.dataset_of(analysis), settings)
 
 
 def make_plan(
@@ -43,7 +43,7 @@ def make_plan(
     programs_on_path: bool = True,
 ) -> Plan:
     """Raises one InputError with all the mistakes of the config and the sample sheets."""
-    plan, problems = Plan(), Problems()
+    plan, problems, programs = Plan(), Problems(), set[str]()
     for path in config_files:
         for message in _repeated_keys(yaml.compose(Path(path).read_bytes()), str(path)):
             problems.add(message)
@@ -57,7 +57,9 @@ def make_plan(
     plan.files.made |= {
         f"results/{name}/model.json"
         for name, settings in analyses.items()
-        if isinstance(settings, Mapping) and "survival" in settings
+        if isinstance(settings, Mapping)
+        and "survival" in settings
+        and settings.get("method") != "max"
     }
     for name, settings in analyses.items():
         with problems.gather():
@@ -65,11 +67,14 @@ def make_plan(
                 settings, f"analyses.{name}", datasets, problems
             )
             with problems.gather(f"analyses.{name}: "):
-                check_analysis(sound, plan.datasets.get(sound.get("dataset", "")), plan.files)
+                programs |= check_analysis(
+                    sound, plan.datasets.get(sound.get("dataset", "")), plan.files
+                )
     for dataset in plan.datasets.values():
         _want_tables(dataset, problems)
-        for message in missing_programs(dataset.programs if programs_on_path else ()):
-            problems.add(message)
+        programs |= dataset.programs
+    for message in missing_programs(programs if programs_on_path else ()):
+        problems.add(message)
     problems.raise_any()
     return plan
 

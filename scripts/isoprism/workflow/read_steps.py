@@ -62,10 +62,14 @@ def files_by_sample(dataset: Dataset, table: str) -> dict[str, list[str]]:
 def table_sources(dataset: Dataset, table: str) -> dict[str, Any]:
     """Every input of the job that writes a standard table."""
     origin, settings = dataset.origins[table], dataset.settings.get(table, {})
-    files: dict[str, Any] = {"samples": dataset.path("samples.tsv")}
+    files: dict[str, Any] = (
+        {"samples": dataset.path("samples.tsv")} if "samples" in dataset.tables else {}
+    )
     files["merged"] = list(
         dict.fromkeys(path for own in files_by_sample(dataset, table).values() for path in own)
     )
+    if table == "mutations":
+        return files
     files |= {key: settings[key] for key in ("table", "gene_map") if key in settings}
     if origin == "reads" and table == "isoforms":
         files["gene_map"] = dataset.path("reference/transcripts.tsv")

@@ -20,6 +20,8 @@ SOURCE_FILES = {
         "genome": "genome.fa",
         "annotation": "annotation.gtf",
         "truth": "truth.tsv",
+        "mutations": "mutations.tsv",
+        "drug_response": "drug_response.tsv",
     },
 }
 
@@ -41,5 +43,9 @@ def fill_in_source(dataset: Dataset, files: Files) -> None:
         for key, given in (("reference", reference), ("isoforms", isoforms))
     }
     dataset.settings = checked(
-        {"samples": made["samples"]} | dataset.settings | filled, "dataset", ""
+        {key: made[key] for key in ("samples", "mutations", "drug_response") if key in made}
+        | dataset.settings
+        | filled,
+        "dataset",
+        "",
     )

@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from isoprism.report.drawing import BLUE, GREY, PALETTE, RED, colour, panels, shortened
+from isoprism.report.drawing import PALETTE, colour, panels, shortened
+from isoprism.report.plots import p_value_histogram, volcano
 
 MOST_DRAWN_ISOFORMS = len(PALETTE)
 MOST_DRAWN_SAMPLES = 60
@@ -15,19 +16,16 @@ def p_value_histograms(genes: pd.DataFrame) -> Figure:
     figure, sides = panels(1, 2, 10, 2.8)
     titles = {"type2_p": "Splicing (Type 2)", "type1_p": "Expression or splicing (Type 1)"}
     for axes, (column, title) in zip(sides, titles.items(), strict=True):
-        axes.stairs(*np.histogram(genes[column], 20, (0, 1)), fill=True, color=BLUE)
-        axes.axhline(len(genes) / 20, color="black", linestyle="--", linewidth=1, label="no effect")
-        axes.set(title=title, xlabel="p-value", ylabel="genes", xlim=(0, 1))
-        axes.legend()
+        p_value_histogram(axes, genes[column], title, "genes")
     return figure
 
 
 def volcanoes(genes: pd.DataFrame, isoforms: pd.DataFrame, effect_label: str) -> Figure:
     figure, (left, right) = panels(1, 2, 10, 3.8)
     spliced = genes["class"] == "differentially_spliced"
-    _volcano(left, genes["largest_share_change"], genes["type2_p"], spliced, "spliced")
+    volcano(left, genes["largest_share_change"], genes["type2_p"], spliced, "spliced")
     left.set(title="Genes", xlabel="largest change of an isoform's share")
-    _volcano(
+    volcano(
         right,
         isoforms["log2_fold_change"],
         isoforms["p_value"],
@@ -36,29 +34,6 @@ def volcanoes(genes: pd.DataFrame, isoforms: pd.DataFrame, effect_label: str) ->
     )
     right.set(title="Isoforms", xlabel=effect_label)
     return figure
-
-
-def _volcano(
-    axes: Axes, effects: pd.Series, p_values: pd.Series, called: pd.Series, word: str
-) -> None:
-    heights = -np.log10(p_values.clip(lower=1e-300))
-    for chosen, shade, label in (
-        (~called, GREY, None),
-        (called, RED, f"{word} ({called.sum():,})"),
-    ):
-        many = chosen.sum() > 2000
-        axes.plot(
-            effects[chosen],
-            heights[chosen],
-            ".",
-            color=shade,
-            markersize=4 if len(called) > 500 else 8,
-            markeredgewidth=0,
-            label=label,
-            rasterized=many,
-        )
-    axes.set_ylabel("-log10 p")
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
 
 
 def pca(samples: pd.DataFrame, groups: list[str], explained: list[float]) -> Figure:
