@@ -25,6 +25,7 @@ include: "rules/mixed_model.smk"
 include: "rules/max.smk"
 include: "rules/max_published.smk"
 include: "rules/max_simulation.smk"
+include: "rules/qbglm.smk"
 include: "rules/report.smk"
 
 

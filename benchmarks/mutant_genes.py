@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measure import data_folder
-from isoprism.api import as_settings
+from isoprism.api.frames import as_settings
 from isoprism.formats.annotation import read_annotation
 from isoprism.formats.mutations import read_mutations
 from isoprism.model.mutations import MutantReference

@@ -9,6 +9,8 @@ datasets:
   simulated_reads:
     source: {simulated_reads: {samples: 12}}
     tables: [events, junctions]
+  simulated_panel:
+    source: {simulated_panel: {}}
 
 analyses:
   demo_pathways:
@@ -59,3 +61,17 @@ analyses:
     method: max
     dataset: simulated_reads
     survival: {time: os_days, event: os_event}
+
+  demo_inclusion:
+    method: qbglm
+    dataset: simulated_panel
+    contrast: {drug: planted_drug}
+    covariates: [lineage]
+    repeat_within: lineage
+    gene_sets: results/sources/simulated_panel/gene_sets.tsv
+    motifs: results/sources/simulated_panel/motifs.meme
+
+  demo_inclusion_from_reads:
+    method: qbglm
+    dataset: simulated_reads
+    contrast: {column: tissue, case: tumor, control: normal}

@@ -64,15 +64,27 @@ def minutes(base, per_input_gb):
     )
 
 
-def get_isoforms(wildcards):
-    """The standard sheet and isoforms of the analysis's dataset."""
-    files = {"samples": "samples.tsv", "isoforms": "isoforms.json", "matrix": "isoforms.tsv"}
+def dataset_files(wildcards, **files):
     return {key: PLAN.dataset_of(wildcards.analysis).path(file) for key, file in files.items()}
+
+
+def get_contrast(wildcards):
+    """The standard sheet of the analysis's dataset, and its responses if a drug makes the groups."""
+    by_drug = "drug" in PLAN.analyses[wildcards.analysis].get("contrast", {})
+    responses = {"responses": "drug_response.json"} if by_drug else {}
+    return dataset_files(wildcards, samples="samples.tsv", **responses)
+
+
+def get_isoforms(wildcards):
+    files = dataset_files(wildcards, isoforms="isoforms.json", matrix="isoforms.tsv")
+    return get_contrast(wildcards) | files
 
 
 def get_gene_sets(wildcards):
     settings = PLAN.analyses[wildcards.analysis]
-    return {key: settings[key] for key in ("gene_sets", "gene_set_names") if key in settings}
+    return {
+        key: settings[key] for key in ("gene_sets", "gene_set_names", "ontology") if key in settings
+    }
 
 
 def analysis_setting(key):
@@ -151,4 +163,5 @@ def get_dataset_records(wildcards):
     dataset = PLAN.dataset_of(wildcards.analysis)
     method = METHODS[PLAN.analyses[wildcards.analysis]["method"]]
     tables = [table for table in dataset.tables if table in method.tables + method.drawn]
+    tables += ["drug_response"] * ("responses" in get_contrast(wildcards))
     return [dataset.path(f"{table}.json") for table in tables]

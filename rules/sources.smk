@@ -39,6 +39,26 @@ rule simulate_cohort:
         "../scripts/simulate_cohort.py"
 
 
+rule simulate_panel:
+    """Write a panel of cell lines with events, gene counts and drug responses, and its truth."""
+    output:
+        **source_files("simulated_panel"),
+    log:
+        "logs/sources/{dataset}.log",
+    wildcard_constraints:
+        dataset=datasets_from("simulated_panel"),
+    conda:
+        "../envs/isoprism.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 0),
+        runtime=minutes(10, 0),
+    params:
+        settings=dataset_setting("source", "simulated_panel"),
+    script:
+        "../scripts/simulate_panel.py"
+
+
 rule simulate_genome:
     """Write a small genome with one splicing event in each gene, and its sample sheet."""
     output:

@@ -1,11 +1,11 @@
 from isoprism.formats.dataset import open_matrix
 from isoprism.formats.results import write_result
-from isoprism.formats.sheet import read_samples
 from isoprism.methods.mixed_model.analysis import analyse
+from isoprism.model.results import Result
+from isoprism.workflow.contrasts import open_contrast
 from isoprism.workflow.job import job, with_provenance
 
 with job(snakemake):
-    settings = snakemake.params.settings
-    isoforms, samples = open_matrix(snakemake.input.isoforms), read_samples(snakemake.input.samples)
-    result = analyse(isoforms, samples, settings, snakemake.threads)
-    write_result(with_provenance(result, settings), snakemake.output.record)
+    result, isoforms = Result(), open_matrix(snakemake.input.isoforms)
+    result.extend(analyse(isoforms, *open_contrast(snakemake, result), snakemake.threads))
+    write_result(with_provenance(result, snakemake.params.settings), snakemake.output.record)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks.calibration import mixed_model, n1pas, n1pas_cohorts
+from benchmarks.calibration import mixed_model, n1pas, n1pas_cohorts, qbglm
 
-CHECKS = [*n1pas.CHECKS, *n1pas_cohorts.CHECKS, *mixed_model.CHECKS]
+CHECKS = [*n1pas.CHECKS, *n1pas_cohorts.CHECKS, *mixed_model.CHECKS, *qbglm.CHECKS]
 
 
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: f"{check.__module__}.{check.__name__}")

@@ -33,11 +33,13 @@ def prepared(
     isoforms: pd.DataFrame, sheet: pd.DataFrame, gene_sets: Any, **options: Any
 ) -> tuple[PairedCohort, dict[str, Any]]:
     """A cohort whose sets and values a check can change without the cost of the tables."""
-    settings = api.as_settings("n1pas", gene_sets="given", **options)
-    samples = api.as_samples(sheet)
-    matrix = api.as_abundances(isoforms, samples, "counts", None)
+    settings = api.frames.as_settings("n1pas", gene_sets="given", **options)
+    samples = api.frames.as_samples(sheet)
+    matrix = api.frames.as_abundances(isoforms, samples, "counts", None)
     pairs = select_pairs(samples, settings)
-    return paired_cohort(matrix, pairs, api.as_gene_sets(gene_sets), settings, Result()), settings
+    return paired_cohort(
+        matrix, pairs, api.frames.as_gene_sets(gene_sets), settings, Result()
+    ), settings
 
 
 def real_patient(**options: Any) -> tuple[PairedCohort, dict[str, Any]]:

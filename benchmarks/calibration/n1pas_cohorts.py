@@ -28,16 +28,16 @@ def unrelated_survival() -> Iterator[Measure]:
         scored = api.n1pas(
             made.isoforms.set_index("isoform"), made.samples, sets, unit="counts", **options
         )
-        settings = api.as_settings(
+        settings = api.frames.as_settings(
             "n1pas", gene_sets="given", survival=SURVIVAL | {"permutations": 200}, **options
         )
         results = []
         for _ in range(200):
             days, dead = np.tile(rng.choice(records, 51).T, 2)
-            samples = api.as_samples(made.samples.assign(days=days, dead=dead))
+            samples = api.frames.as_samples(made.samples.assign(days=days, dead=dead))
             results.append(
                 find_subtypes(
-                    scored["pathways"], None, samples, api.as_gene_sets(sets), settings, 1
+                    scored["pathways"], None, samples, api.frames.as_gene_sets(sets), settings, 1
                 )
             )
         found = np.mean([result["survival"]["significant"].any() for result in results])
@@ -51,15 +51,15 @@ def unrelated_survival() -> Iterator[Measure]:
 def study_on_the_authors_patient() -> Iterator[Measure]:
     """Beside the means of the paper's 246 patients, from which one patient may stray."""
     theirs = pd.read_csv(data_folder() / "n1pas/expected_simulation.tsv", sep="\t")
-    samples = api.as_samples(ONE_PAIR_SHEET)
+    samples = api.frames.as_samples(ONE_PAIR_SHEET)
     inputs = (
-        api.as_abundances(authors_patient(), samples, "tpm", None),
+        api.frames.as_abundances(authors_patient(), samples, "tpm", None),
         samples,
-        api.as_gene_sets(kegg_file()),
+        api.frames.as_gene_sets(kegg_file()),
     )
     tables = {}
     for inference in ("published", "calibrated"):
-        settings = api.as_settings(
+        settings = api.frames.as_settings(
             "n1pas_simulation",
             gene_sets="given",
             contrast=ONE_PAIR,

@@ -26,7 +26,7 @@ PATHWAYS, PERMUTATIONS = 206, 2000
 def subtyping(n_patients: int, ratios_target: float, columns_target: float) -> Iterator[Measure]:
     made = simulate_cohort(patients=n_patients, genes=5800, gene_sets=PATHWAYS, seed=8)
     table, mapping = made.isoforms.set_index("isoform"), as_mapping(made.gene_sets)
-    samples, sets = api.as_samples(made.samples), api.as_gene_sets(mapping)
+    samples, sets = api.frames.as_samples(made.samples), api.frames.as_gene_sets(mapping)
     # Every pathway is made to pass the filter, so that all 206 are tested.
     scored = api.n1pas(table, made.samples, mapping, unit="counts", min_genes=5, **PAIRED)[
         "pathways"
@@ -43,7 +43,7 @@ def subtyping(n_patients: int, ratios_target: float, columns_target: float) -> I
     yield Measure(f"{n_patients} patients: R on {columns} columns, likewise", peers[1])
     for inference in ("published", "calibrated"):
         survival = {"time": "os_days", "event": "os_event"}
-        settings = api.as_settings(
+        settings = api.frames.as_settings(
             "n1pas",
             gene_sets="given",
             survival=survival,
@@ -53,7 +53,11 @@ def subtyping(n_patients: int, ratios_target: float, columns_target: float) -> I
         )
         pairs = select_pairs(samples, settings)
         cohort = paired_cohort(
-            api.as_abundances(table, samples, "counts", None), pairs, sets, settings, Result()
+            api.frames.as_abundances(table, samples, "counts", None),
+            pairs,
+            sets,
+            settings,
+            Result(),
         )
         outcomes = read_outcomes(samples, pairs, settings, Result())
         ratios = warm_seconds(partial(find_subtypes, scored, None, samples, sets, settings, 1), 1)
@@ -100,10 +104,14 @@ def power_study() -> Iterator[Measure]:
         _, peer = run_r("n1pas.R", folder / "pair.tsv", kegg_file())
     yield Measure("R package from distances on, seconds a run", peer)
     table, sheet = copies_of_the_patient(5)
-    samples = api.as_samples(sheet)
-    inputs = api.as_abundances(table, samples, "tpm", None), samples, api.as_gene_sets(kegg_file())
+    samples = api.frames.as_samples(sheet)
+    inputs = (
+        api.frames.as_abundances(table, samples, "tpm", None),
+        samples,
+        api.frames.as_gene_sets(kegg_file()),
+    )
     for inference in ("published", "calibrated"):
-        settings = api.as_settings(
+        settings = api.frames.as_settings(
             "n1pas_simulation", gene_sets="given", inference=inference, **PAIRED
         )
         study = partial(run_study, *inputs, settings, 1)

@@ -25,6 +25,7 @@ $defs:
       control: {type: [string, number, boolean]}
       time: {type: string}
       event: {type: string}
+      drug: {type: string}
       within: {type: number, exclusiveMinimum: 0}
   subset:
     type: object

@@ -77,6 +77,13 @@ properties:
           genes: {type: integer, minimum: 500, maximum: 60000, default: 3000}
           gene_sets: {type: integer, minimum: 3, maximum: 20000, default: 200}
           seed: {$ref: common.schema.yaml#/$defs/seed}
+      simulated_panel:
+        type: object
+        additionalProperties: false
+        properties:
+          lines: {type: integer, minimum: 6, maximum: 999, default: 240}
+          genes: {type: integer, minimum: 50, maximum: 999, default: 600}
+          seed: {$ref: common.schema.yaml#/$defs/seed}
       simulated_reads:
         type: object
         additionalProperties: false

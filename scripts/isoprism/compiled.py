@@ -67,7 +67,7 @@ def spread(
     return answers
 
 
-def _primitive(definition: Callable[..., Any]) -> Callable[[Any, int], Any]:
+def _primitive(definition: Callable[..., Any]) -> Callable[[Any, Any], Any]:
     return cast(Any, intrinsic(definition))
 
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from isoprism.api import as_samples
+from isoprism.api.frames import as_samples
 from isoprism.formats.quant import quant_files, read_quants
 from isoprism.model.errors import InputError
 from isoprism.model.results import Result

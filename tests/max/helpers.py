@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.mutant_genes import reference_of
-from isoprism.api import as_settings
+from isoprism.api.frames import as_settings
 from isoprism.formats.annotation import write_gtf
 from isoprism.formats.fasta import write_fasta
 from isoprism.methods.max.likelihood import quantify

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.mutant_genes import aml_dataset, reference_of, write_fastq
-from isoprism.api import as_settings
+from isoprism.api.frames import as_settings
 from isoprism.formats.mapping_files import read_polyester
 from isoprism.methods.max.association import compare_drugs, ratio_groups
 from isoprism.methods.max.design import Layout, enumerate_hits

@@ -9,12 +9,12 @@ from benchmarks.mutant_genes import aml_dataset, reference_of
 from isoprism.formats.fasta import write_fasta
 from isoprism.formats.mutations import read_mutations
 from isoprism.formats.responses import read_responses
-from isoprism.methods.max.alleles import Stretch, normal_form
+from isoprism.methods.max.alleles import normal_form
 from isoprism.model.errors import InputError
 from isoprism.model.responses import find_drugs
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
-from isoprism.model.sequences import reverse_complement
+from isoprism.model.sequences import Stretch, reverse_complement
 from tests.max.helpers import (
     EXONS,
     GENOME,

@@ -236,13 +236,13 @@ def test_the_study_scores_by_the_papers_definitions():
 @pytest.mark.parametrize("inference", ["calibrated", "published"])
 def test_the_study_shows_the_papers_pattern(inference):
     options = {"genes": 300, "group_size": 100, "replicates": 30, "null_shares": [0.5]}
-    settings = api.as_settings(
+    settings = api.frames.as_settings(
         "mixed_model_simulation", contrast=TUMOR_AGAINST_NORMAL, inference=inference, **options
     )
-    samples = api.as_samples(SHEET)
-    table = run_study(api.as_abundances(ISOFORMS, samples, "counts", None), samples, settings, 1)[
-        "simulation"
-    ]
+    samples = api.frames.as_samples(SHEET)
+    table = run_study(
+        api.frames.as_abundances(ISOFORMS, samples, "counts", None), samples, settings, 1
+    )["simulation"]
     wald = table.query("confirmatory == 'wald'").set_index(["procedure", "effect_size"])
     assert wald.drop("simple_bh", level="procedure")["ofdr"].max() < 0.05
     assert wald.loc[("simple_bh", "large"), "ofdr"] > wald.loc[("hochberg", "large"), "ofdr"]

@@ -32,8 +32,8 @@ def options_for(sheet):
 
 
 def our_log_likelihoods(logs, sheet, covariance):
-    settings = api.as_settings("mixed_model", **options_for(sheet))
-    variables = choose_variables(api.as_samples(sheet), settings, Result())
+    settings = api.frames.as_settings("mixed_model", **options_for(sheet))
+    variables = choose_variables(api.frames.as_samples(sheet), settings, Result())
     design, values = build_design(variables), logs[variables.interest.index].to_numpy()
     moments = take_moments(values, np.array([len(values)]), design, design.tested[..., None])
     deviances = fit_components(moments, design, covariance == "compound_symmetry")[0][0]

@@ -109,7 +109,7 @@ def test_events_are_read_as_users_write_them():
     sheet = pd.DataFrame(
         {"sample": [f"s{n:02d}" for n in range(15)], "days": "12,5", "status": words}
     )
-    records = follow_up(api.as_samples(sheet), "days", "status")
+    records = follow_up(api.frames.as_samples(sheet), "days", "status")
     np.testing.assert_array_equal(records["event"], [1] * 6 + [0] * 6 + [np.nan] * 3)
     assert set(records["time"]) == {12.5}
 
@@ -254,11 +254,15 @@ def test_planting_gives_the_wanted_count_and_keeps_every_gene(size, n_plain, wan
 @pytest.mark.parametrize("inference", ["calibrated", "published"])
 def test_the_study_is_the_same_on_two_threads_and_marks_sizes_without_a_pathway(inference):
     options = {"pathway_sizes": [30, 400], "effects": [0, 0.5], "replicates": 10, "group_by": "sex"}
-    settings = api.as_settings(
+    settings = api.frames.as_settings(
         "n1pas_simulation", gene_sets="given", inference=inference, **PAIRED, **options
     )
-    samples = api.as_samples(SHEET)
-    inputs = api.as_abundances(ISOFORMS, samples, "counts", None), samples, api.as_gene_sets(SETS)
+    samples = api.frames.as_samples(SHEET)
+    inputs = (
+        api.frames.as_abundances(ISOFORMS, samples, "counts", None),
+        samples,
+        api.frames.as_gene_sets(SETS),
+    )
     first, second = (run_study(*inputs, settings, threads)["simulation"] for threads in (1, 2))
     pd.testing.assert_frame_equal(first, second, check_exact=True)
     assert (

@@ -2,6 +2,7 @@
 
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -127,3 +128,31 @@ def test_the_planted_mutation_is_found_with_its_drug_and_survival(demo):
     assert table(demo, "demo_mutations/survival.tsv").loc[
         0, ["worse", "significant"]
     ].to_list() == ["high", True]
+
+
+def test_the_planted_exons_are_found_with_their_set_motif_and_protein(demo):
+    events = table(demo, "demo_inclusion/events.tsv").merge(
+        table(demo, "sources/simulated_panel/truth.tsv")
+    )
+    assert (
+        np.sign(events["delta_psi"]) * events["significant"] == events["inclusion"]
+    ).mean() > 0.99
+    assert table(demo, "demo_inclusion/gene_sets.tsv").query("significant")["set"].to_list() == [
+        "planted_set"
+    ]
+    motifs = table(demo, "demo_inclusion/motifs.tsv").query("significant")
+    assert motifs[["motif", "region", "direction"]].to_numpy().tolist() == [
+        ["M00_TGCATGC", "downstream_intron_start", "included"]
+    ]
+    assert table(demo, "demo_inclusion/proteins.tsv")["significant"].to_list() == [True]
+    bed = table(demo, "demo_inclusion/significant.bed", header=None)
+    assert set(bed[3]) == set(events.query("significant")["event"])
+
+
+def test_changes_of_all_five_types_are_found_from_reads_and_drawn(demo):
+    events = table(demo, "demo_inclusion_from_reads/events.tsv").merge(
+        table(demo, "sources/simulated_reads/truth.tsv")
+    )
+    assert events["significant"].to_list() == list(events["tumor"] > events["normal"])
+    assert events.query("significant")["type"].nunique() == 5
+    assert (demo / "results/demo_inclusion_from_reads/figures/sashimi_1.svg").exists()

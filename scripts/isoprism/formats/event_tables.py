@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.csv
 
-from isoprism.formats.results import row_chunks, write_result, write_table
+from isoprism.formats.results import read_table, row_chunks, write_result, write_table
+from isoprism.formats.table import Table
 from isoprism.model.events import EventCounts
 from isoprism.model.results import Result
 
@@ -22,6 +24,39 @@ def write_events(counts: EventCounts, record: str | Path, result: Result) -> Non
         QUANTITIES, (counts.inclusion, counts.exclusion, *counts.psi), strict=True
     ):
         write_table(Path(record).with_name(f"{name}.tsv"), _parts(counts, values))
+
+
+def open_events(record: str | Path, *, psi: bool = False) -> EventCounts:
+    """The standard tables beside this record: the counts, or else PSI with its interval."""
+    events, kind = read_table(record, "events"), np.float32 if psi else np.int32
+    paths = [
+        Path(record).with_name(f"{name}.tsv")
+        for name in (QUANTITIES[2:] if psi else QUANTITIES[:2])
+    ]
+    samples = pd.Index(Table(paths[0], expected=["event"]).columns[1:], name="sample")
+    values: Any = np.empty((len(paths), len(events), len(samples)), kind)
+    names = list(map(str, range(len(samples) + 1)))
+    for matrix, path in zip(values, paths, strict=True):
+        done = 0
+        for batch in pyarrow.csv.open_csv(
+            path,
+            pyarrow.csv.ReadOptions(
+                column_names=names, skip_rows_after_names=1, block_size=1 << 23
+            ),
+            pyarrow.csv.ParseOptions(delimiter="\t", newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(
+                include_columns=names[1:],
+                column_types=dict.fromkeys(names, pyarrow.from_numpy_dtype(kind)),
+            ),
+        ):
+            matrix[done : done + len(batch)] = batch.to_tensor(null_to_nan=psi)
+            done += len(batch)
+    values = values.transpose(0, 2, 1)
+    return (
+        EventCounts(events, samples, values[0, :0], values[0, :0], values)
+        if psi
+        else EventCounts(events, samples, values[0], values[1], values[:0])
+    )
 
 
 def write_bed(events: pd.DataFrame, path: str | Path) -> None:

@@ -1,10 +1,12 @@
 """FASTA files."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from isoprism.formats.text import open_text
 from isoprism.model.errors import InputError, place
+from isoprism.model.sequences import Stretch
 
 
 def read_fasta(path: str | Path) -> Iterator[tuple[str, str]]:
@@ -30,6 +32,16 @@ def read_fasta(path: str | Path) -> Iterator[tuple[str, str]]:
     if name is None:
         raise InputError(f"{path}: the file is empty.")
     yield name, "".join(lines).upper()
+
+
+def read_genome(path: str) -> Iterator[Stretch]:
+    """Whole contigs, or regions named as samtools faidx names them."""
+    for name, sequence in read_fasta(path):
+        region = re.fullmatch(r"(.+):([0-9]+)-([0-9]+)", name)
+        if region and int(region[3]) - int(region[2]) + 1 == len(sequence):
+            yield Stretch(region[1], int(region[2]), sequence)
+        else:
+            yield Stretch(name, 1, sequence)
 
 
 def write_fasta(path: str | Path, records: Iterable[tuple[str, str]]) -> None:

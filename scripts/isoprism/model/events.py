@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from isoprism.model.arrays import Integers
+from isoprism.model.errors import InputError, examples
 
 JUNCTIONS = ("inclusion_1", "inclusion_2", "exclusion_1", "exclusion_2")
 ENDS = [f"{junction}_{end}" for junction in JUNCTIONS for end in ("from", "to")]
@@ -24,7 +25,7 @@ class EventCounts:
     """`inclusion` and `exclusion` are samples x events.
 
     `psi` is the posterior mean and the ends of its 95% interval, each of that shape; NaN without
-    reads.
+    reads. A method that needs only counts, or only PSI, may get the other empty.
     """
 
     events: pd.DataFrame
@@ -32,6 +33,11 @@ class EventCounts:
     inclusion: NDArray[np.int32]
     exclusion: NDArray[np.int32]
     psi: NDArray[np.float32]
+
+    def columns_of(self, names: pd.Index) -> Integers:
+        if len(absent := names.difference(self.samples)):
+            raise InputError(f"the events lack the samples {examples(absent)}.")
+        return self.samples.get_indexer(names)
 
 
 def skipped_exons(rows: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,8 @@ from isoprism.model.survival import follow_up
 
 MOST_CODED_LEVELS = 12
 CONTRAST_FORMS = (
-    "{column, case, control}, {column, control}, {column} for a number, or {time, event, within}"
+    "{column, case, control}, {column, control}, {column} for a number, {drug}, or {time, event, "
+    "within}"
 )
 
 
@@ -73,6 +74,16 @@ def choose_variables(samples: Samples, settings: Mapping[str, Any], result: Resu
         interest[names], covariates.loc[names], patients if patients is None else patients[names]
     )
     _require_replicates(variables)
+    return variables
+
+
+def two_group_variables(samples: Samples, settings: Mapping[str, Any], result: Result) -> Variables:
+    variables = choose_variables(samples, settings, result)
+    if len(groups := variables.groups.cat.categories) > 2:
+        raise InputError(
+            f"this method compares two groups, and there are {examples(groups)}. Give the "
+            "contrast a `case`."
+        )
     return variables
 
 

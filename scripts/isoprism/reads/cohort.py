@@ -15,7 +15,14 @@ from isoprism.model.annotation import Annotation
 from isoprism.model.arrays import Floats, Integers
 from isoprism.model.contigs import match_contigs
 from isoprism.model.errors import examples
-from isoprism.model.events import ENDS, JUNCTIONS, EventCounts, catalogue, junction_keys
+from isoprism.model.events import (
+    ENDS,
+    EVENT_COLUMNS,
+    JUNCTIONS,
+    EventCounts,
+    catalogue,
+    junction_keys,
+)
 from isoprism.model.results import Result
 from isoprism.reads.chains import Chains, EventIndex, require_annotated
 from isoprism.reads.events import unannotated_events
@@ -192,13 +199,15 @@ def from_imported(
     threads: int,
     result: Result,
 ) -> EventCounts:
-    """Events that come without a gene take that of the `annotated` event with their id."""
+    """Events without a gene or a place take those of the `annotated` one with their id."""
     if annotated is not None:
-        known = annotated.set_index("event")[["gene", "gene_name"]].reindex(
-            imported.events["event"], fill_value=""
-        )
-        lacking = (imported.events["gene"] == "").to_numpy()
-        imported.events.loc[lacking, ["gene", "gene_name"]] = known.to_numpy()[lacking]
+        events = imported.events
+        found = pd.Index(annotated["event"]).get_indexer(pd.Index(events["event"]))
+        genes = ["gene", "gene_name"]
+        for key, columns in (("gene", genes), ("exon", pd.Index(EVENT_COLUMNS).drop(genes))):
+            lacking = (events[key] == "").to_numpy() & (found >= 0)
+            for column in columns:
+                events.loc[lacking, column] = annotated[column].array[found[lacking]]
     counts = empty_counts(imported.events, samples)
     counts.inclusion[:], counts.exclusion[:] = imported.counts.round()
     lengths = np.array(imported.lengths, float, order="C")

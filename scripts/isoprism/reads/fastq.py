@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isoprism.compiled import kernel, line_end
+from isoprism.compiled import kernel, line_end, word_at
 from isoprism.formats.text import open_bytes
 from isoprism.model.arrays import Bytes, Integers
 from isoprism.model.errors import InputError, place
@@ -77,10 +77,12 @@ def _pairs(first: str, second: str) -> Iterator[list[Records]]:
 
 def _records(path: str) -> Iterator[Records]:
     buffer, held, done = np.empty(CHUNK, np.uint8), 0, 0
+    # For the most records that the buffer can hold. Pages that stay untouched cost nothing.
+    room = np.empty((MOST_RECORD // 3, 3), np.int64)
     with open_bytes(path) as stream:
         while added := stream.readinto(buffer[held:].data):
             held += added
-            spans, used, sound = _parse(buffer[:held])
+            spans, used, sound = _parse(buffer[:held], room)
             done += len(spans)
             if not sound or held > MOST_RECORD:
                 raise InputError(
@@ -103,9 +105,9 @@ def _records(path: str) -> Iterator[Records]:
 
 
 @kernel
-def _parse(data: Bytes) -> tuple[Integers, int, bool]:
+def _parse(data: Bytes, spans: Integers) -> tuple[Integers, int, bool]:
     """The spans of the whole records, the bytes that they fill, and false at a bad one."""
-    spans, count, used = np.empty((len(data) // 6 + 1, 3), np.int64), 0, 0
+    count = used = 0
     while True:
         bases = line_end(data, used) + 1
         plus = line_end(data, bases) + 1 if bases > 0 else 0
@@ -127,8 +129,18 @@ def _parse(data: Bytes) -> tuple[Integers, int, bool]:
 def _unlike(data: Bytes, spans: Integers, other_data: Bytes, other_spans: Integers) -> Integers:
     """The reads whose names differ by more than their mate number."""
     found, count = np.empty(len(spans), np.int64), 0
+    eight, ones = np.uint64(8), np.uint64(0x0101010101010101)
     for read in range(len(spans)):
         own, other = np.uint64(spans[read, 0]), np.uint64(other_spans[read, 0])
+        # Eight bytes at a time, until they differ or one is white space.
+        while own + eight < spans[read, 1] and other + eight < other_spans[read, 1]:
+            word = word_at(data, own)
+            if (
+                word != word_at(other_data, other)
+                or (word - np.uint64(33) * ones) & ~word & np.uint64(128) * ones
+            ):
+                break
+            own, other = own + eight, other + eight
         while data[own] == other_data[other] and data[own] > 32:
             own, other = own + np.uint64(1), other + np.uint64(1)
         if data[own] > 32 or other_data[other] > 32:

@@ -103,7 +103,7 @@ def _placements(data: Bytes, at: int, end: int) -> int:
 
 
 @kernel
-def _blocks(data: Bytes, at: int, operations: int, first: int, blocks: Integers) -> int:
+def aligned_blocks(data: Bytes, at: int, operations: int, first: int, blocks: Integers) -> int:
     """Write the first and last base of each stretch between introns, and return their number."""
     count, position = 0, first
     blocks[0, 0] = first
@@ -195,7 +195,7 @@ def scan_records(
         placements = 0 if unmapped else _placements(data, tags, end)
         if unmapped or placements > 1 or (placements == 0 and (sizes >> 8) & 255 < LEAST_QUALITY):
             continue
-        count = _blocks(data, cigar, operations, offsets[contig] + position + 1, blocks)
+        count = aligned_blocks(data, cigar, operations, offsets[contig] + position + 1, blocks)
         if position < 0 or blocks[count - 1, 1] > offsets[contig + 1]:
             continue
         totals[UNIQUE] += 1

@@ -15,7 +15,7 @@ from isoprism.model.contigs import match_contigs, require_splice_sites, require_
 from isoprism.model.errors import InputError, examples
 from isoprism.model.identifiers import genes_in_pipe_fields, match_ids, without_pipe_fields
 from isoprism.model.results import Result
-from isoprism.model.sequences import reverse_complement
+from isoprism.model.sequences import Stretch, reverse_complement
 
 
 def standard_genome(source: str, target: str) -> pd.Series:
@@ -62,7 +62,7 @@ def on_genome(
 def _require_splice_sites(introns: pd.DataFrame, genome: str, source: str) -> None:
     by_contig = dict(list(introns.groupby("contig")[["a", "d"]]))
     borders = [
-        (f"{contig}:{a + 1}-{d - 1}", sequence[a - 1 : a + 3] + sequence[d - 4 : d])
+        Stretch(contig, 1, sequence).intron(a, d)
         for contig, sequence in read_fasta(genome)
         for a, d in (by_contig[contig].to_numpy() if contig in by_contig else ())
     ]

@@ -71,6 +71,14 @@ def percent(share: float) -> str:
     return f"{share * 100:g}%"
 
 
+def comparison(result: Result) -> str:
+    sizes = result.facts["groups"]
+    if result.facts["slope_of"]:
+        return f"along {result.facts['slope_of']} in {counted(sum(sizes.values()), 'sample')}"
+    control, *others = (f"{name} ({counted(size, 'sample')})" for name, size in sizes.items())
+    return f"between {', '.join(others)} and {control}"
+
+
 def write_page(
     page: Page, analysis: Analysis, templates: Path, target: Path, depth: int = 1
 ) -> None:

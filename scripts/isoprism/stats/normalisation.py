@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from isoprism.model.arrays import Floats, Integers
+from isoprism.model.arrays import Flags, Floats, Integers
 
 FEWEST_STEADY = 20
 SPARSE_TOTAL = 0.3
@@ -52,3 +52,47 @@ def share_logs(values: Floats, sizes: Integers, prior: float, are_counts: bool) 
     logs, weights = steady_log(values, factors, prior, noise), np.minimum(factors / SPARSE_TOTAL, 1)
     means = np.average(logs, axis=1, weights=weights, keepdims=True)
     return means + (logs - means) * weights
+
+
+def trimmed_library_sizes(counts: Floats) -> Floats:
+    """Of genes x samples: totals times edgeR's TMM factors (Robinson and Oshlack 2010)."""
+    columns = np.ascontiguousarray(counts.T)
+    totals = np.maximum(columns.sum(axis=1), 1)
+    quartiles = np.quantile(columns, 0.75, axis=1) / totals
+    sparse = np.median(quartiles) < 1e-20
+    chosen = (
+        np.sqrt(columns).sum(axis=1).argmax()
+        if sparse
+        else np.abs(quartiles - quartiles.mean()).argmin()
+    )
+    factors = np.array([_trimmed_ratio(own, columns[chosen]) for own in columns])
+    return totals * np.exp(factors - factors.mean())
+
+
+def _trimmed_ratio(own: Floats, reference: Floats) -> float:
+    """The weighted mean log ratio, without the 30% of ratios and 5% of levels at each end."""
+    both, own_total, total = (own > 0) & (reference > 0), own.sum(), reference.sum()
+    own, reference = own[both], reference[both]
+    if len(own) < 2:
+        return 0.0
+    ratios = own / reference
+    kept = _is_central(ratios, 0.3) & _is_central(own * reference, 0.05)
+    weights = 1 / np.maximum(
+        1 / own[kept] - 1 / own_total + 1 / reference[kept] - 1 / total, 1e-300
+    )
+    return (
+        float(np.log(ratios[kept] * total / own_total) @ weights / weights.sum())
+        if kept.any()
+        else 0.0
+    )
+
+
+def _is_central(values: Floats, trim: float) -> Flags:
+    """By rank, with ties at their mean rank."""
+    ordered, cut = np.sort(values), math.floor(len(values) * trim)
+    low, high = ordered[cut], ordered[-cut - 1]
+    ranks = (
+        np.searchsorted(ordered, [low, high]) + np.searchsorted(ordered, [low, high], "right") + 1
+    ) / 2
+    above = values >= low if ranks[0] >= cut + 1 else values > low
+    return above & (values <= high if ranks[1] <= len(values) - cut else values < high)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from isoprism.formats.gene_sets import read_gene_sets
+from isoprism.formats.motifs import read_motifs
 from isoprism.model.errors import InputError, Problems, examples
 from isoprism.model.gene_sets import find_sets
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, pair_samples
-from isoprism.model.variables import choose_variables
-from isoprism.workflow import max_plan
+from isoprism.model.variables import choose_variables, read_covariates, two_group_variables
+from isoprism.workflow import max_plan, qbglm_plan
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.files import Files
@@ -62,7 +63,15 @@ def _check_design(samples: Samples, settings: Settings) -> None:
     # The formula library takes a second to load, which other runs should not pay.
     from isoprism.stats.design import build_design
 
-    variables = choose_variables(samples, settings, Result())
+    if "repeat_within" in settings:
+        samples.text(settings["repeat_within"])
+    if "drug" in settings["contrast"]:
+        if len(settings["contrast"]) > 1 or "paired_by" in settings:
+            raise InputError("a contrast of `drug` takes no other key, and no `paired_by`.")
+        read_covariates(samples, settings, Result())
+        return
+    choose = two_group_variables if settings["method"] == "qbglm" else choose_variables
+    variables = choose(samples, settings, Result())
     build_design(variables)
     if settings.get("min_samples", 0) > len(variables.interest):
         raise InputError(
@@ -79,6 +88,7 @@ METHODS = {
     "mixed_model_simulation": Method(
         ("isoforms",), _check_design, lambda *_: ["mixed_model_simulation"]
     ),
+    "qbglm": Method(("events",), _check_design, qbglm_plan.steps, (), qbglm_plan.check_dataset),
     "max": Method(
         (),
         max_plan.check_samples,
@@ -94,7 +104,7 @@ METHODS = {
         max_plan.check_study,
     ),
 }
-FILE_KEYS = ("gene_sets", "gene_set_names", "apply", "decoys", "depths")
+FILE_KEYS = ("gene_sets", "gene_set_names", "apply", "decoys", "depths", "ontology", "motifs")
 NOT_WITH_APPLY = ("gene_sets", "gene_set_names", "survival", "target_pathways", "cancer_pathways")
 RANGES = (("min_genes", "max_genes"), ("min_isoforms", "max_isoforms"))
 
@@ -112,7 +122,7 @@ def check_analysis(settings: dict[str, Any], dataset: Dataset | None, files: Fil
         _check_contents(settings, files)
     with problems.gather():
         check_settings(settings, None if dataset is None else dataset.samples)
-    for table in method.tables:
+    for table in method.tables + ("drug_response",) * ("drug" in settings.get("contrast", {})):
         with problems.gather():
             if dataset is not None:
                 require_table(dataset, table, settings["method"])
@@ -141,6 +151,8 @@ def check_settings(settings: Settings, samples: Samples | None) -> None:
 def _check_contents(settings: Settings, files: Files) -> None:
     """The small files that other keys refer to, where they exist already."""
     present = {key: settings[key] for key in FILE_KEYS if files.at_hand(settings.get(key, ""))}
+    if "motifs" in present:
+        read_motifs(present["motifs"])
     named = [key for key in ("target_pathways", "cancer_pathways") if settings.get(key)]
     if (
         named

@@ -1,6 +1,5 @@
 """MAX's steps that open files: building its reference, and scanning a sample's reads."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
@@ -8,9 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from isoprism.formats.fasta import read_fasta
+from isoprism.formats.fasta import read_fasta, read_genome
 from isoprism.formats.results import read_result
-from isoprism.methods.max.alleles import Stretch
 from isoprism.methods.max.paralogs import with_competitors
 from isoprism.methods.max.reference import build_reference, placed_calls
 from isoprism.methods.max.targets import choose_genes, from_genome, from_transcripts
@@ -36,14 +34,14 @@ def make_reference(
     genes = choose_genes(annotation, placed[placed["status"] == "called"], settings["genes"])
     transcripts = _transcripts(files["transcripts"]) if "transcripts" in files else {}
     stretches = (
-        from_genome(genes, _pieces(files["genome"]), files["genome"], result)
+        from_genome(genes, read_genome(files["genome"]), files["genome"], result)
         if "genome" in files
         else from_transcripts(genes, transcripts, files["transcripts"], result)
     )
     reference = build_reference(stretches, placed, calls.genotyped, settings, result)
     search = settings["find_paralogs"]
     decoys = read_fasta(settings["decoys"]) if "decoys" in settings else ()
-    genome = _pieces(files["genome"]) if search and "genome" in files else ()
+    genome = read_genome(files["genome"]) if search and "genome" in files else ()
     return with_competitors(
         reference, annotation, genome, chain(transcripts.items() if search else (), decoys)
     )
@@ -59,16 +57,6 @@ def _transcripts(path: str) -> dict[str, str]:
     return dict(
         zip(without_pipe_fields(pd.Index(list(sequences))), sequences.values(), strict=True)
     )
-
-
-def _pieces(path: str) -> Iterator[Stretch]:
-    """Whole contigs, or regions named as samtools faidx names them."""
-    for name, sequence in read_fasta(path):
-        region = re.fullmatch(r"(.+):([0-9]+)-([0-9]+)", name)
-        if region and int(region[3]) - int(region[2]) + 1 == len(sequence):
-            yield Stretch(region[1], int(region[2]), sequence)
-        else:
-            yield Stretch(name, 1, sequence)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ PACKAGES = {
     "featureCounts": ("subread", "subread"),
     "fastp": ("fastp", "fastp"),
     "samtools": ("samtools", "samtools"),
+    "fimo": (None, "meme"),
     "rapmap": ("rapmap", "rapmap"),
     "bowtie2": ("bowtie2", "bowtie2"),
     "rsem-calculate-expression": ("rsem", "rsem"),
@@ -27,7 +28,8 @@ def missing_programs(programs: Iterable[str]) -> Iterator[str]:
                 )
         elif shutil.which(program) is None:
             debian, bioconda = PACKAGES[program]
+            from_debian = f"`apt install {debian}`, or " if debian else ""
             yield (
                 f"{program} is not on PATH. Run with `--sdm conda`, or install it: "
-                f"`apt install {debian}`, or bioconda's `{bioconda}`."
+                f"{from_debian}bioconda's `{bioconda}`."
             )

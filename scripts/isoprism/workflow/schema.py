@@ -87,7 +87,7 @@ def _completed(value: Any, rules: Mapping[str, Any]) -> Any:
     # YAML 1.1 takes 1e-3 for text.
     if kind in ("number", "integer") and re.fullmatch(r"[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?", value):
         return _completed(float(value), rules)
-    return value.lower() if value.lower() in rules.get("enum", ()) else value
+    return {choice.lower(): choice for choice in rules.get("enum", ())}.get(value.lower(), value)
 
 
 def _explained(error: ValidationError, root: str) -> Iterator[str]:

@@ -15,6 +15,15 @@ SOURCE_FILES = {
         "truth": "truth.tsv",
         "gene_truth": "gene_truth.tsv",
     },
+    "simulated_panel": {
+        "genome": "genome.fa",
+        "annotation": "annotation.gtf",
+        "motifs": "motifs.meme",
+        **{
+            name: f"{name}.tsv"
+            for name in ("samples", "events", "genes", "gene_sets", "drug_response", "truth")
+        },
+    },
     "simulated_reads": {
         "samples": "samples.tsv",
         "genome": "genome.fa",
@@ -33,14 +42,17 @@ def fill_in_source(dataset: Dataset, files: Files) -> None:
     made = {key: f"{folder}/{file}" for key, file in SOURCE_FILES[kind].items()}
     files.made |= set(made.values())
     reference = {key: made[key] for key in ("genome", "annotation") if key in made}
-    isoforms = {"table": made["isoforms"], "unit": "counts"} if "isoforms" in made else {}
+    tables = {
+        key: {"table": made[key], "unit": "counts"} for key in ("isoforms", "genes") if key in made
+    }
+    tables |= {"events": {"table": made["events"]}} if "events" in made else {}
     if kind == "simulated_reads" and "samples" not in dataset.settings:
         sheet = read_sheet(own["samples"], folder)
         files.made |= set(sheet["bam"])
         dataset.samples = Samples(sheet, made["samples"])
     filled = {
-        key: given | dataset.settings[key]
-        for key, given in (("reference", reference), ("isoforms", isoforms))
+        key: given | dataset.settings.get(key, {})
+        for key, given in {"reference": reference, **tables}.items()
     }
     dataset.settings = checked(
         {key: made[key] for key in ("samples", "mutations", "drug_response") if key in made}

@@ -2,58 +2,16 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from isoprism.model.arrays import Integers
+from isoprism.model.sequences import Stretch
 
 LONGEST_ALLELE = 10_000
 # A read that runs this far past an indel fits no other mutation by chance.
 INDEL_REACH = 12
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """The plus strand of a contig from the position `first` on, with N where it is unknown."""
-
-    contig: str
-    first: int
-    text: str
-
-    @classmethod
-    def of_exons(cls, contig: str, isoforms: Iterable[tuple[Integers, str]]) -> "Stretch":
-        """From each isoform's exons (starts and ends) and its sequence."""
-        listed = list(isoforms)
-        first = min(int(exons[0, 0]) for exons, _ in listed)
-        bases = bytearray(b"N" * (max(exons[-1, 1] for exons, _ in listed) - first + 1))
-        for exons, sequence in listed:
-            done = 0
-            for start, end in exons - first:
-                bases[start : end + 1] = sequence[done : done + end - start + 1].encode(
-                    "ascii", "replace"
-                )
-                done += end - start + 1
-        return cls(contig, first, bases.decode())
-
-    def bases(self, start: int, end: int) -> str:
-        """From `start` up to but not including `end`."""
-        lead = min(max(self.first - start, 0), end - start)
-        known = self.text[max(start - self.first, 0) : max(end - self.first, 0)]
-        return ("N" * lead + known).ljust(end - start, "N")
-
-    def spliced(self, exons: Integers) -> str:
-        return "".join(self.bases(start, end + 1) for start, end in exons)
-
-    def agrees(self, pos: int, ref: str) -> bool | None:
-        """None if no base of `ref` can be checked."""
-        pairs = [
-            pair
-            for pair in zip(ref, self.bases(pos, pos + len(ref)), strict=True)
-            if "N" not in pair
-        ]
-        return all(own == other for own, other in pairs) if pairs else None
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from isoprism.compiled import kernel
-from isoprism.methods.max.alleles import Stretch, normal_form
+from isoprism.methods.max.alleles import normal_form
 from isoprism.methods.max.reference import MUTATION_COLUMNS, edits_of
 from isoprism.methods.max.seeds import SEED, Index, both_strands, find_diagonals, row_of
 from isoprism.model.arrays import Bytes, Integers
 from isoprism.model.mutations import EDIT_COLUMNS, MutantReference
-from isoprism.model.sequences import LONGEST_READ, Fragments, decode
+from isoprism.model.sequences import LONGEST_READ, Fragments, Stretch, decode
 
 SHORTEST, LONGEST, LONGEST_FILLER = 9, 500, 30
 FEWEST_WORDS = 6

@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from isoprism.compiled import kernel
-from isoprism.methods.max.alleles import Stretch
 from isoprism.model.annotation import Annotation
 from isoprism.model.arrays import Bytes, Flags, Integers
 from isoprism.model.contigs import plain_name
 from isoprism.model.identifiers import match_ids
 from isoprism.model.mutations import MutantReference
-from isoprism.model.sequences import UNKNOWN, encode, reverse_complement
+from isoprism.model.sequences import UNKNOWN, Stretch, encode, reverse_complement
 
 WORD = 24
 FLANK = 300

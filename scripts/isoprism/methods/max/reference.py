@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from isoprism.methods.max.alleles import Allele, Stretch, normal_form
+from isoprism.methods.max.alleles import Allele, normal_form
 from isoprism.methods.max.targets import Gene
 from isoprism.model.annotation import Annotation
 from isoprism.model.arrays import Integers
@@ -15,6 +15,7 @@ from isoprism.model.contigs import match_contigs
 from isoprism.model.errors import InputError, examples
 from isoprism.model.mutations import EDIT_COLUMNS, Calls, MutantReference
 from isoprism.model.results import Result
+from isoprism.model.sequences import Stretch
 
 # Callers name the gene of a variant up to 5,000 bases away.
 NEAR = 10_000

@@ -7,14 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from isoprism.methods.max.alleles import Stretch
 from isoprism.model.annotation import Annotation
 from isoprism.model.arrays import Integers
 from isoprism.model.contigs import plain_name, require_splice_sites
 from isoprism.model.errors import InputError, examples
 from isoprism.model.identifiers import find_genes, match_ids, require_genes
 from isoprism.model.results import Result
-from isoprism.model.sequences import reverse_complement
+from isoprism.model.sequences import Stretch, reverse_complement
 
 MOST_BASES = 100_000_000
 # Evidence from the rest of the file that a gene's own must outweigh, to be read the other way.
@@ -102,12 +101,10 @@ def from_genome(
             gene for gene in waiting.values() if plain_name(gene.contig) == plain_name(piece.contig)
         ]:
             if piece.first <= gene.span[0] and gene.span[1] < piece.first + len(piece.text):
-                introns |= {
-                    f"{gene.contig}:{a + 1}-{d - 1}": piece.bases(a, a + 4)
-                    + piece.bases(d - 3, d + 1)
-                    for exons in gene.isoforms.values()
-                    for a, d in zip(exons[:-1, 1], exons[1:, 0], strict=True)
-                }
+                borders = (
+                    np.column_stack([own[:-1, 1], own[1:, 0]]) for own in gene.isoforms.values()
+                )
+                introns.update(piece.intron(a, d) for own in borders for a, d in own)
                 yield waiting.pop(gene.id), replace(piece, contig=gene.contig)
         if not waiting:
             break

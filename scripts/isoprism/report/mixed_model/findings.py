@@ -11,7 +11,16 @@ from isoprism.report.mixed_model.figures import (
     pca,
     volcanoes,
 )
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted, percent
+from isoprism.report.page import (
+    Analysis,
+    Figure,
+    Page,
+    Section,
+    Table,
+    comparison,
+    counted,
+    percent,
+)
 
 CITATIONS = [
     "Luo, Kang, Li, Ness and Stidley (2020). Two-step mixed model approach to analyzing "
@@ -61,14 +70,6 @@ def _labels(genes: pd.DataFrame) -> pd.Series:
     return genes["gene_name"].where(genes["gene_name"] != "", genes["gene"])
 
 
-def _comparison(result: Result) -> str:
-    sizes = result.facts["groups"]
-    if result.facts["slope_of"]:
-        return f"along {result.facts['slope_of']} in {counted(sum(sizes.values()), 'sample')}"
-    control, *others = (f"{name} ({counted(size, 'sample')})" for name, size in sizes.items())
-    return f"between {', '.join(others)} and {control}"
-
-
 def _summary(analysis: Analysis, genes: pd.DataFrame, isoforms: pd.DataFrame) -> list[str]:
     settings, result = analysis.settings, analysis.result
     spliced = genes[genes["class"] == "differentially_spliced"]
@@ -76,7 +77,7 @@ def _summary(analysis: Analysis, genes: pd.DataFrame, isoforms: pd.DataFrame) ->
     subject = f"{len(spliced):,}" if len(spliced) else "None"
     sentences = [
         f"{subject} of {counted(len(genes), 'tested gene')} {'are' if len(spliced) > 1 else 'is'} "
-        f"differentially spliced {_comparison(result)}, at a false discovery rate of "
+        f"differentially spliced {comparison(result)}, at a false discovery rate of "
         f"{percent(settings['fdr'])}."
     ]
     if len(spliced):

@@ -1,0 +1,7 @@
+"""The methods as functions over pandas objects. Options are the config's keys and defaults."""
+
+from isoprism.api.events import qbglm
+from isoprism.api.isoforms import mixed_model, n1pas, n1pas_apply
+from isoprism.api.mutations import mutant_expression
+
+__all__ = ["mixed_model", "mutant_expression", "n1pas", "n1pas_apply", "qbglm"]

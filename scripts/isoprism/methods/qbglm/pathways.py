@@ -1,0 +1,103 @@
+"""Gene sets that hold more of the significant events' genes than chance would put there."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import isotonic_regression
+from scipy.stats import hypergeom
+
+from isoprism.model.arrays import Floats
+from isoprism.model.gene_sets import GeneSets
+from isoprism.model.results import Result
+from isoprism.stats.multiple_testing import benjamini_hochberg
+from isoprism.stats.sampling import chance_of_at_least
+
+# The steps of a monotone fit are drawn to the overall rate by this much.
+SMOOTHING = 0.05
+SETS_AT_ONCE = 200
+
+
+def over_representation(
+    events: pd.DataFrame, gene_sets: GeneSets, settings: Mapping[str, Any]
+) -> Result:
+    """The table gene_sets, from the table of events."""
+    result, tested = Result(), events[(events["status"] == "tested") & (events["gene"] != "")]
+    result.tally(
+        "tested events with a gene",
+        pd.Index(events["event"][events["status"] == "tested"]),
+        (events["gene"][events["status"] == "tested"] != "").to_numpy(),
+        "`gene_sets` needs the events' genes: give a `gene` column or an annotation.",
+    )
+    # An event is likelier to be found the deeper it is, and a gene the more such events it has.
+    exposure = _monotone(tested["mean_reads"].to_numpy(), tested["significant"].to_numpy(float))
+    genes = (
+        tested.assign(exposure=exposure)
+        .groupby("gene")
+        .agg({"gene_name": "first", "significant": "any", "exposure": "sum"})
+    )
+    sets, hits = gene_sets.match(genes["gene_name"], result), genes["significant"].to_numpy()
+    members = [
+        sets.genes[start:end] for start, end in zip(sets.starts, sets.starts[1:], strict=False)
+    ]
+    found, sizes, universe, drawn = (
+        np.array([hits[own].sum() for own in members]),
+        sets.sizes,
+        len(genes),
+        hits.sum(),
+    )
+    if settings["background"] == "annotated":
+        listed = gene_sets.members.drop_duplicates()
+        sizes = np.maximum(listed.groupby("set").size()[gene_sets.names].to_numpy(), sizes)
+        universe, drawn = (
+            max(listed["gene"].nunique(), len(set(sets.genes))),
+            hits[np.unique(sets.genes)].sum(),
+        )
+    sized = (sizes >= settings["min_genes"]) & (sizes <= settings["max_genes"])
+    result.tally(
+        "gene sets of an allowed size", gene_sets.names, sized, "See `min_genes` and `max_genes`."
+    )
+    p_values, expected = np.full(len(sizes), np.nan), sizes * drawn / universe
+    if settings["inference"] == "published" or settings["background"] == "annotated":
+        p_values[sized] = hypergeom.sf(found[sized] - 1, universe, sizes[sized], drawn)
+    else:
+        chances = _monotone(genes["exposure"].to_numpy(), hits.astype(float))
+        expected, by_size = (
+            np.array([chances[own].sum() for own in members]),
+            np.flatnonzero(sized)[np.argsort(sizes[sized])],
+        )
+        for first in range(0, len(by_size), SETS_AT_ONCE):
+            some = by_size[first : first + SETS_AT_ONCE]
+            padded = [np.pad(chances[members[at]], (0, sizes[some[-1]] - sizes[at])) for at in some]
+            p_values[some] = chance_of_at_least(found[some], np.transpose(padded))
+    labels, q_values = (
+        genes["gene_name"].where(genes["gene_name"] != "", genes.index).to_numpy(),
+        benjamini_hochberg(p_values),
+    )
+    table = pd.DataFrame(
+        {
+            "set": gene_sets.names,
+            "description": gene_sets.descriptions.array,
+            "status": np.select(
+                [sized, sizes < settings["min_genes"]], ["tested", "too_small"], "too_large"
+            ),
+            "n_genes": sizes,
+            "n_significant": found,
+            "expected": expected,
+            "fold_enrichment": found / np.where(expected > 0, expected, np.nan),
+            "p_value": p_values,
+            "q_value": q_values,
+            "significant": q_values <= settings["follow_up_fdr"],
+            "genes": [" ".join(labels[own[hits[own]]]) for own in members],
+        }
+    )
+    result.tables["gene_sets"] = table.sort_values("p_value", kind="stable", ignore_index=True)
+    return result
+
+
+def _monotone(values: Floats, outcomes: Floats) -> Floats:
+    """The chance of the outcome as a rising function of the value."""
+    _, codes, sizes = np.unique(values.round(9), return_inverse=True, return_counts=True)
+    fitted = isotonic_regression(np.bincount(codes, outcomes) / sizes, weights=sizes).x
+    return (1 - SMOOTHING) * fitted[codes] + SMOOTHING * outcomes.mean()
