@@ -22,10 +22,12 @@ include: "rules/counting.smk"
 include: "rules/datasets.smk"
 include: "rules/n1pas.smk"
 include: "rules/mixed_model.smk"
+include: "rules/splicenet.smk"
 include: "rules/max.smk"
 include: "rules/max_published.smk"
 include: "rules/max_simulation.smk"
 include: "rules/qbglm.smk"
+include: "rules/drug_response.smk"
 include: "rules/report.smk"
 
 

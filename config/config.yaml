@@ -11,6 +11,8 @@ datasets:
     tables: [events, junctions]
   simulated_panel:
     source: {simulated_panel: {}}
+  simulated_new_lines:
+    source: {simulated_panel: {lines: 45}}
 
 analyses:
   demo_pathways:
@@ -57,6 +59,19 @@ analyses:
     group_size: 100
     replicates: 10
 
+  demo_network:
+    method: splicenet
+    dataset: simulated
+    contrast: {column: tissue, case: tumor, control: normal}
+    paired_by: patient
+    known_edges: results/sources/simulated/known_edges.tsv
+
+  demo_network_study:
+    method: splicenet_simulation
+    exons: [[5, 5], [20, 5]]
+    sample_sizes: [25, 50, 75]
+    replicates: 300
+
   demo_mutations:
     method: max
     dataset: simulated_reads
@@ -75,3 +90,15 @@ analyses:
     method: qbglm
     dataset: simulated_reads
     contrast: {column: tissue, case: tumor, control: normal}
+
+  demo_drugs:
+    method: drug_response
+    dataset: simulated_panel
+    drugs: [planted_drug, inert_1, inert_2]
+    covariates: [lineage]
+
+  demo_new_lines:
+    method: drug_response
+    dataset: simulated_new_lines
+    apply: results/demo_drugs/model.json
+    drugs: [planted_drug]

@@ -15,6 +15,7 @@ from isoprism.workflow.analyses import METHODS
 from isoprism.workflow.job import stops_since
 from isoprism.workflow.plan import NAME, make_plan
 
+DESIGN_KEYS = ("contrast", "subset", "paired_by", "covariates", "categorical", "numeric")
 STARTED = time.time()
 TEMPLATES = sorted(map(str, (ROOT / "resources" / "report").iterdir()))
 
@@ -121,7 +122,8 @@ def of_analysis(function):
 
 
 def is_simulated(wildcards):
-    return "source" in PLAN.dataset_of(wildcards.analysis).settings
+    dataset = PLAN.dataset_of(wildcards.analysis)
+    return "source" in dataset.settings or not dataset.name
 
 
 def result(path, caption, label):

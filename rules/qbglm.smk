@@ -1,6 +1,5 @@
 from isoprism.workflow import qbglm_plan
 
-DESIGN_KEYS = ("contrast", "subset", "paired_by", "covariates", "categorical", "numeric")
 TEST_KEYS = (*DESIGN_KEYS, "inference", "fdr", "seed", "min_reads", "min_share", "min_delta_psi")
 SCAN_KEYS = ("motif_p", "motif_background")
 

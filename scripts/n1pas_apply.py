@@ -1,7 +1,7 @@
 from isoprism.formats.dataset import open_matrix
 from isoprism.formats.results import write_result
+from isoprism.formats.saved_models import read_subtype_model
 from isoprism.formats.sheet import read_samples
-from isoprism.formats.subtypes import read_subtype_model
 from isoprism.methods.n1pas.placement import place_patients
 from isoprism.workflow.job import job, with_provenance
 

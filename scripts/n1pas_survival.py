@@ -1,8 +1,8 @@
 from isoprism.formats.dataset import open_matrix
 from isoprism.formats.gene_sets import read_gene_sets
 from isoprism.formats.results import read_table, write_result
+from isoprism.formats.saved_models import write_subtype_model
 from isoprism.formats.sheet import read_samples
-from isoprism.formats.subtypes import write_subtype_model
 from isoprism.methods.n1pas.placement import build_model
 from isoprism.methods.n1pas.subtyping import find_subtypes
 from isoprism.model.results import Result

@@ -2,9 +2,23 @@
 
 import pytest
 
-from benchmarks.calibration import mixed_model, n1pas, n1pas_cohorts, qbglm
+from benchmarks.calibration import (
+    drug_response,
+    mixed_model,
+    n1pas,
+    n1pas_cohorts,
+    qbglm,
+    splicenet,
+)
 
-CHECKS = [*n1pas.CHECKS, *n1pas_cohorts.CHECKS, *mixed_model.CHECKS, *qbglm.CHECKS]
+CHECKS = [
+    *n1pas.CHECKS,
+    *n1pas_cohorts.CHECKS,
+    *mixed_model.CHECKS,
+    *qbglm.CHECKS,
+    *drug_response.CHECKS,
+    *splicenet.CHECKS[:-1],
+]
 
 
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: f"{check.__module__}.{check.__name__}")

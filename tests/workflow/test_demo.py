@@ -156,3 +156,27 @@ def test_changes_of_all_five_types_are_found_from_reads_and_drawn(demo):
     assert events["significant"].to_list() == list(events["tumor"] > events["normal"])
     assert events.query("significant")["type"].nunique() == 5
     assert (demo / "results/demo_inclusion_from_reads/figures/sashimi_1.svg").exists()
+
+
+def test_the_planted_drug_is_predicted_beyond_lineage_and_in_new_lines(demo):
+    assert set(table(demo, "demo_drugs/metrics.tsv").query("significant")["drug"]) == {
+        "planted_drug"
+    }
+    gains = table(demo, "demo_drugs/gains.tsv").query(
+        "drug == 'planted_drug' and features == 'combined'"
+    )
+    assert gains.set_index("over")["ci_low"][["expression", "covariates"]].min() > 0
+    assert table(demo, "demo_new_lines/metrics.tsv")["auroc"].iloc[-1] > 0.9
+
+
+def test_the_planted_modules_are_gained_lost_and_kept(demo):
+    planted = table(demo, "sources/simulated/known_edges.tsv")
+    changes = table(demo, "demo_network/differential.tsv").merge(planted, how="left")
+    assert (changes["change"] == changes["planted"]).mean() > 0.9 and changes[
+        "change"
+    ].nunique() == 2
+    scores = table(demo, "demo_network/known_edges.tsv").query("test == 'trace'")
+    assert (
+        scores["recall"].to_list() == pytest.approx([2 / 3] * 2)
+        and scores["precision"].min() > 0.85
+    )

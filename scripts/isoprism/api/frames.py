@@ -76,7 +76,6 @@ def as_abundances(
     scale = checked({"isoforms": {"unit": unit, "log": log}}, "dataset", "")["isoforms"]
     log, values = scale["log"] if scale["unit"] == "log" else {}, as_matrix(frame, samples, kind)
     frame, rows = frame.rename(columns=str), pd.RangeIndex(1, len(frame) + 1)
-    frame = frame.assign(gene=frame.index) if kind == "genes" else frame
     if kind == "isoforms":
         require_column(frame.columns, "gene", kind)
     roles = {
@@ -84,6 +83,7 @@ def as_abundances(
         for role in ("gene", "gene_name")
         if (name := find_column(frame.columns, role))
     }
+    roles |= {"gene": frame.index} if kind == "genes" else {}
     check_values(values, kind, rows, samples.names, log)
     labels = pd.DataFrame({"id": frame.index, **roles}, rows)
     features = describe_features(labels.astype("str").fillna(""), kind, "index")

@@ -14,7 +14,7 @@ from isoprism.api.frames import (
     as_samples,
     as_settings,
 )
-from isoprism.formats.subtypes import read_subtype_model, write_subtype_model
+from isoprism.formats.saved_models import read_subtype_model, write_subtype_model
 from isoprism.methods.mixed_model import analysis as mixed_model_analysis
 from isoprism.methods.n1pas import analysis as n1pas_analysis
 from isoprism.methods.n1pas.placement import build_model, place_patients

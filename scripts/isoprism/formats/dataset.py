@@ -160,5 +160,11 @@ def open_matrix(record: str | Path) -> Abundances:
     return Abundances(features, names, values, facts["unit"], facts["log"])
 
 
+def open_genes(record: str | Path) -> Abundances:
+    """The standard table of genes, or that of isoforms summed by gene."""
+    matrix = open_matrix(record)
+    return matrix if Path(record).stem == "genes" else matrix.summed()
+
+
 def open_annotation(record: str | Path) -> Annotation:
     return Annotation(read_table(record, "annotation"))

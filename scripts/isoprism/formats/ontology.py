@@ -53,7 +53,7 @@ def read_go_sets(obo: str, gaf: str, namespace: str) -> GeneSets:
 
 
 def _terms(path: str) -> list[Term]:
-    terms, term = [], defaultdict[str, list[str]](list)
+    terms, term = list[Term](), defaultdict[str, list[str]](list)
     with open_text(path) as stream:
         for _, line in numbered_lines(stream, path):
             key, _, value = line.strip().partition(": ")

@@ -66,6 +66,17 @@ class Abundances:
         linear[linear < self.log["offset"] * 5e-3] = 0
         return linear
 
+    def summed(self) -> "Abundances":
+        """Of a sorted matrix: the genes' totals on the same scale, less isoforms of no gene."""
+        known = self.of_features((self.features["gene"] != "").to_numpy())
+        totals = np.add.reduceat(known.linear(), known.genes["start"].to_numpy())
+        if self.unit == "log":
+            totals = np.log(np.maximum(totals + self.log["offset"], 1e-300)) / np.log(
+                self.log["base"]
+            )
+        features = known.genes[["gene_name"]].assign(gene=known.genes.index).rename_axis("id")
+        return replace(self, features=features, values=totals)
+
     @cached_property
     def genes(self) -> pd.DataFrame:
         """Of a sorted matrix: each gene's gene_name, first row (start) and n_isoforms."""

@@ -53,7 +53,7 @@ def with_drug_groups(
     samples: Samples, settings: Mapping[str, Any], responses: pd.DataFrame | None, result: Result
 ) -> tuple[Samples, Mapping[str, Any]]:
     """Turn a contrast of `{drug}` into a column of the sheet, and a contrast on that."""
-    if "drug" not in settings["contrast"]:
+    if "drug" not in settings.get("contrast", {}):
         return samples, settings
     if responses is None:
         raise InputError("a contrast of `drug` needs `drug_response`.")

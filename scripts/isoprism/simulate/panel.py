@@ -41,24 +41,22 @@ def simulate_panel(
         pd.Index([f"L{number + 1:03d}" for number in range(lines)]),
         np.resize(LINEAGES, lines),
     )
-    (by_splicing, by_expression), size = rng.normal(size=(2, lines)), len(events)
+    size = len(events)
     skipped = rng.permutation(np.flatnonzero(events["type"] == "SE"))
     spliced, expressed = np.zeros((2, size))
     spliced[skipped[: len(skipped) // 4]] = np.resize([1, 1, -1], len(skipped) // 4)
     expressed[1 :: max(size // 25, 2)] = 1
-    logits = (
-        logit(rng.uniform(0.15, 0.85, (size, 1)))
-        + spliced[:, None] * by_splicing
-        + rng.normal(0, 0.5, (size, lines))
-    )
+    # What belongs to the genes is drawn first, so that panels of one seed share it.
+    usual_psi, usual_level = rng.uniform(0.15, 0.85, (size, 1)), rng.normal(6, 1, (size, 1))
+    rng = np.random.default_rng([seed, 3, lines])
+    by_splicing, by_expression = rng.normal(size=(2, lines))
+    logits = logit(usual_psi) + spliced[:, None] * by_splicing + rng.normal(0, 0.5, (size, lines))
     depth = rng.poisson(rng.lognormal(4.8, 0.6, (size, 1)) * rng.lognormal(0, 0.5, lines))
     inclusion = rng.binomial(depth, expit(logits))
     level = (
-        rng.normal(6, 1, (size, 1))
-        + 1.3 * expressed[:, None] * by_expression
-        + rng.normal(0, 0.5, (size, lines))
+        usual_level + 1.3 * expressed[:, None] * by_expression + rng.normal(0, 0.5, (size, lines))
     )
-    auc = rng.normal(11, [[0.6], [2], [2]], (3, lines))
+    auc = rng.normal(11, np.array([[0.6], [2], [2]]), (3, lines))
     auc[0] += 1.5 * by_splicing + by_expression - 1.5 * (lineage == "blood")
     genes = events["gene"].to_numpy()
     sets = {"planted_set": genes[spliced != 0]} | {

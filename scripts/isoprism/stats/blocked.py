@@ -33,7 +33,7 @@ def block_design(variables: Variables) -> Blocks:
         labels, covariates = covariates[sizes.idxmax()], covariates.drop(columns=sizes.idxmax())
     blocks = np.zeros(len(covariates), int) if labels is None else pd.factorize(labels)[0]
     tested = variables.interest if variables.is_numeric else variables.interest.cat.codes
-    others = covariate_columns(covariates).T if covariates.shape[1] else []
+    others = list(covariate_columns(covariates).T) if covariates.shape[1] else []
     columns = np.array([*others, tested], float)
     order = np.lexsort((*columns, blocks))
     return Blocks(
@@ -100,3 +100,25 @@ def orthonormalise(
             own[at] *= scale
         free -= norms[column] > 0
     return free
+
+
+def last_slopes(rows: Floats, design: Blocks) -> tuple[Floats, Floats, Floats, int]:
+    """Plain least squares of each row, whose samples are in the design's order.
+
+    Returns the tested column's slopes, those times its length, the residual variances, and their
+    degrees of freedom.
+    """
+    basis, norms, sizes = (
+        np.empty_like(design.columns),
+        np.empty(len(design.columns)),
+        np.diff(design.starts),
+    )
+    free = max(
+        orthonormalise(design.columns, np.ones(rows.shape[1]), design.starts, basis, norms), 1
+    )
+    centred = rows - (np.add.reduceat(rows, design.starts[:-1], axis=1) / sizes).repeat(
+        sizes, axis=1
+    )
+    parts = centred @ basis.T
+    left = np.maximum(np.einsum("ij,ij->i", centred, centred) - np.sum(parts**2, axis=1), 0)
+    return parts[:, -1] / max(norms[-1], 1e-300), parts[:, -1], left / free, free

@@ -6,12 +6,13 @@ from typing import Any
 
 from isoprism.formats.gene_sets import read_gene_sets
 from isoprism.formats.motifs import read_motifs
+from isoprism.formats.networks import read_known_edges
 from isoprism.model.errors import InputError, Problems, examples
 from isoprism.model.gene_sets import find_sets
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, pair_samples
 from isoprism.model.variables import choose_variables, read_covariates, two_group_variables
-from isoprism.workflow import max_plan, qbglm_plan
+from isoprism.workflow import drug_plan, max_plan, qbglm_plan, splicenet_plan
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.files import Files
@@ -88,7 +89,18 @@ METHODS = {
     "mixed_model_simulation": Method(
         ("isoforms",), _check_design, lambda *_: ["mixed_model_simulation"]
     ),
+    "splicenet": Method(
+        (),
+        splicenet_plan.check_samples,
+        splicenet_plan.steps,
+        ("exons",),
+        splicenet_plan.check_dataset,
+    ),
+    "splicenet_simulation": Method((), lambda *_: None, lambda *_: ["splicenet_simulation"]),
     "qbglm": Method(("events",), _check_design, qbglm_plan.steps, (), qbglm_plan.check_dataset),
+    "drug_response": Method(
+        (), drug_plan.check_samples, drug_plan.steps, ("drug_response",), drug_plan.check_dataset
+    ),
     "max": Method(
         (),
         max_plan.check_samples,
@@ -104,7 +116,16 @@ METHODS = {
         max_plan.check_study,
     ),
 }
-FILE_KEYS = ("gene_sets", "gene_set_names", "apply", "decoys", "depths", "ontology", "motifs")
+FILE_KEYS = (
+    "gene_sets",
+    "gene_set_names",
+    "apply",
+    "decoys",
+    "depths",
+    "ontology",
+    "motifs",
+    "known_edges",
+)
 NOT_WITH_APPLY = ("gene_sets", "gene_set_names", "survival", "target_pathways", "cancer_pathways")
 RANGES = (("min_genes", "max_genes"), ("min_isoforms", "max_isoforms"))
 
@@ -151,9 +172,10 @@ def check_settings(settings: Settings, samples: Samples | None) -> None:
 def _check_contents(settings: Settings, files: Files) -> None:
     """The small files that other keys refer to, where they exist already."""
     present = {key: settings[key] for key in FILE_KEYS if files.at_hand(settings.get(key, ""))}
-    if "motifs" in present:
-        read_motifs(present["motifs"])
-    named = [key for key in ("target_pathways", "cancer_pathways") if settings.get(key)]
+    for key, read in (("motifs", read_motifs), ("known_edges", read_known_edges)):
+        if key in present:
+            read(present[key])
+    named = [key for key in ("target_pathways", "cancer_pathways", "pathways") if settings.get(key)]
     if (
         named
         and "gene_sets" in present

@@ -27,6 +27,7 @@ LABEL_COLUMNS = LABELS | {
 NEEDS = {
     "isoforms": "a `table`, a `quant` column, or reads with `transcripts` or with `genome` and "
     "`annotation`",
+    "genes": "a `table`, or BAM or FASTQ files with their references",
     "mutations": "the key `mutations`",
     "drug_response": "the key `drug_response`",
     "others": "BAM files and an `annotation`, or FASTQ files with `genome` and `annotation`",

@@ -29,7 +29,9 @@ class Plan:
     files: Files = field(default_factory=Files)
 
     def dataset_of(self, analysis: str) -> Dataset:
-        return self.datasets[self.analyses[analysis]["dataset"]]
+        """A study that needs none has an empty one without a name."""
+        name = self.analyses[analysis].get("dataset")
+        return Dataset("", checked({}, "dataset", "")) if name is None else self.datasets[name]
 
     def steps(self, analysis: str) -> list[str]:
         """The rules that compute this analysis."""
@@ -50,6 +52,8 @@ def make_plan(
     with problems.gather():
         checked(config, "config", "")
     datasets, analyses = (_section(config, key, problems) for key in ("datasets", "analyses"))
+    if not datasets and not analyses:
+        problems.add("the config: `datasets` is missing or empty. It names the data that exist.")
     for name, settings in datasets.items():
         with problems.gather():
             complete = checked(settings, "dataset", f"datasets.{name}")
@@ -57,9 +61,7 @@ def make_plan(
     plan.files.made |= {
         f"results/{name}/model.json"
         for name, settings in analyses.items()
-        if isinstance(settings, Mapping)
-        and "survival" in settings
-        and settings.get("method") != "max"
+        if isinstance(settings, Mapping) and _saves_a_model(settings)
     }
     for name, settings in analyses.items():
         with problems.gather():
@@ -77,6 +79,13 @@ def make_plan(
         problems.add(message)
     problems.raise_any()
     return plan
+
+
+def _saves_a_model(settings: Mapping[str, Any]) -> bool:
+    method = str(settings.get("method")).strip().lower()
+    return "apply" not in settings and (
+        method == "drug_response" or (method == "n1pas" and "survival" in settings)
+    )
 
 
 def _want_tables(dataset: Dataset, problems: Problems) -> None:

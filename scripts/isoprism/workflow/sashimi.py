@@ -38,7 +38,7 @@ def sashimi_tables(
         paths = [path for sample in samples for path in bams[sample]]
         found = spread(lambda path: window_coverage(path, windows), paths, threads, "files")
         for at, (event, window) in enumerate(windows.iterrows()):
-            depth = sum(parts[at][0] for parts in found) / len(samples)
+            depth = np.sum([parts[at][0] for parts in found], axis=0) / len(samples)
             borders = np.unique([window["start"], *sites.iloc[at].dropna(), window["end"]])
             places = np.unique(
                 np.linspace(borders[:-1], borders[1:], POINTS).round().astype(int)

@@ -13,6 +13,8 @@ SOURCE_FILES = {
         "annotation": "annotation.gtf",
         "gene_sets": "gene_sets.tsv",
         "truth": "truth.tsv",
+        "exons": "exons.tsv",
+        "known_edges": "known_edges.tsv",
         "gene_truth": "gene_truth.tsv",
     },
     "simulated_panel": {
@@ -42,8 +44,10 @@ def fill_in_source(dataset: Dataset, files: Files) -> None:
     made = {key: f"{folder}/{file}" for key, file in SOURCE_FILES[kind].items()}
     files.made |= set(made.values())
     reference = {key: made[key] for key in ("genome", "annotation") if key in made}
-    tables = {
-        key: {"table": made[key], "unit": "counts"} for key in ("isoforms", "genes") if key in made
+    tables: dict[str, dict[str, str]] = {
+        key: {"table": made[key], "unit": "counts"}
+        for key in ("isoforms", "genes", "exons")
+        if key in made
     }
     tables |= {"events": {"table": made["events"]}} if "events" in made else {}
     if kind == "simulated_reads" and "samples" not in dataset.settings:

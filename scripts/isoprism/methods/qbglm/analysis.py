@@ -78,7 +78,7 @@ def event_table(
         counts.columns_of(variables.interest.index),
         variables.groups.cat.codes.to_numpy(),
     )
-    reads = tuple(np.ascontiguousarray(values.T) for values in (counts.inclusion, counts.exclusion))
+    reads = np.ascontiguousarray(counts.inclusion.T), np.ascontiguousarray(counts.exclusion.T)
     control, case = (
         _tallies(*reads, rows, columns[sides == side], settings["min_reads"]) for side in (0, 1)
     )
@@ -203,7 +203,7 @@ def _profiles(
         "exclusion": counts.exclusion[cells].T.ravel(),
     }
     names = {
-        "event": np.repeat(table["event"][shown], len(groups)).array,
+        "event": table["event"][shown].repeat(len(groups)).array,
         "sample": np.tile(groups.index, len(shown)),
     }
     return pd.DataFrame({**names, "group": np.tile(groups.astype("str"), len(shown)), **reads})

@@ -1,0 +1,55 @@
+"""The report of samples scored by saved models."""
+
+from isoprism.report.drawing import panel_grid, shortened
+from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted
+from isoprism.report.qbglm.findings import CITATIONS
+
+MOST_MODELS = 8
+
+
+def describe(analysis: Analysis) -> Page:
+    result = analysis.result
+    models, scored = result["models"], result["predictions"].query("status == 'tested'")
+    groups = list(scored.groupby(["drug", "features"], sort=False))
+    (drug, name), last = [group for group in groups if group[0][0] == groups[0][0][0]][-1]
+    summary = [
+        f"The {name} model calls {(last['predicted'] == 'resistant').sum():,} of "
+        f"{counted(len(last), 'scored sample')} resistant to {drug}.",
+        f"{len(groups):,} of {counted(len(models), 'saved model')} could be applied. The dataset "
+        f"lacks {counted(result['missing']['feature'].nunique(), 'feature')} of theirs.",
+    ]
+    figure, axes = panel_grid(min(len(groups), MOST_MODELS), 4, 2.4)
+    for panel, ((drug, name), own) in zip(axes, groups, strict=False):
+        panel.hist(own["probability_resistant"], 20, (0, 1))
+        panel.set(
+            title=f"{shortened(drug, 16)}, {name}",
+            xlabel="probability of resistance",
+            ylabel="samples",
+        )
+    sections = [
+        Section(
+            "Scores",
+            [
+                Figure(
+                    "scores", figure, "The models learned from the two outer thirds of their lines."
+                ),
+                Table(result["predictions"], "Each sample under each model.", "predictions.tsv"),
+            ],
+        ),
+        Section(
+            "Features",
+            [
+                Table(models, "The models.", "models.tsv"),
+                Table(result["missing"], "Features that the dataset lacks.", "missing.tsv"),
+            ],
+        ),
+    ]
+    if len(result["metrics"]):
+        sections.insert(
+            1,
+            Section(
+                "Against the dataset's own responses",
+                [Table(result["metrics"], "On its sensitive and resistant thirds.", "metrics.tsv")],
+            ),
+        )
+    return Page("Drug response under saved models", summary, sections, CITATIONS)

@@ -1,0 +1,5 @@
+"""The report of a SpliceNet analysis."""
+
+from isoprism.report.splicenet.findings import describe
+
+__all__ = ["describe"]
