@@ -7,7 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.measure import snakemake_command
+from benchmarks.measure import ROOT, snakemake_command
+
+RULES = [
+    rule
+    for path in ROOT.glob("rules/*.smk")
+    for rule in re.split(r"(?m)^rule ", path.read_text())[1:]
+]
 
 
 def run_workflow(folder, config, *options, succeeds=True):

@@ -1,5 +1,6 @@
 """The demo through Snakemake, and its pages in a browser."""
 
+import shutil
 import zipfile
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 
 from isoprism.simulate.reads import mutant_shares
-from tests.running import run_workflow, table
+from tests.running import RULES, run_workflow, table
 
 
 def test_the_planted_pathways_are_found(demo):
@@ -69,9 +70,19 @@ def test_a_second_run_does_nothing(demo):
 
 
 def test_one_core_gives_the_same_tables(demo, tmp_path):
-    run_workflow(tmp_path, None, "--cores", "1")
+    """Only the rules that can use several threads are run again."""
+    shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
+    threaded = [rule.split(":")[0] for rule in RULES if "threads: 1\n" not in rule]
+    records = [
+        str(path.relative_to(demo))
+        for path in demo.glob("results/*/*.json")
+        if path.stem not in ("summary", "model")
+    ]
+    run_workflow(
+        tmp_path, None, *records, "--forceall", "--allowed-rules", *threaded, "--cores", "1"
+    )
     tables = [path.relative_to(demo) for path in demo.glob("results/**/*.tsv")]
-    assert len(tables) > 10
+    assert sum((tmp_path / t).stat().st_mtime > (demo / t).stat().st_mtime for t in tables) > 40
     assert [str(t) for t in tables if (demo / t).read_bytes() != (tmp_path / t).read_bytes()] == []
 
 

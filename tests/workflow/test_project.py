@@ -12,12 +12,7 @@ from threadpoolctl import threadpool_info
 from benchmarks.measure import ROOT
 from isoprism.compiled import spread
 from isoprism.workflow.schema import checked, schema
-
-RULES = [
-    rule
-    for path in ROOT.glob("rules/*.smk")
-    for rule in re.split(r"(?m)^rule ", path.read_text())[1:]
-]
+from tests.running import RULES
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.split(":")[0])
