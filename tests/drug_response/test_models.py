@@ -161,7 +161,7 @@ def test_a_model_of_format_1_still_opens_and_a_later_one_is_refused(tmp_path):
         api.drug_response_apply(sheet, tmp_path / "later.json", **data)
 
 
-def test_features_that_only_mark_lineage_add_nothing_to_it():
+def test_features_that_only_mark_lineage_add_nothing_to_it(tmp_path):
     rng, blood = np.random.default_rng(4), np.arange(300) % 3 == 0
     sheet = pd.DataFrame(
         {"sample": [f"L{at}" for at in range(300)], "lineage": np.where(blood, "blood", "solid")}
@@ -172,10 +172,22 @@ def test_features_that_only_mark_lineage_add_nothing_to_it():
     )
     responses = sheet[["sample"]].assign(d=rng.normal(size=300) - 2 * blood)
     result = api.drug_response(
-        sheet, responses, drugs="d", genes=genes, unit="log", covariates="lineage"
+        sheet,
+        responses,
+        drugs="d",
+        genes=genes,
+        unit="log",
+        covariates="lineage",
+        save_model=tmp_path / "m.json",
     )
     assert result["metrics"]["auroc"].min() > 0.75 and abs(result["gains"].loc[0, "gain"]) < 0.03
     assert result["lineages"].set_index("lineage").loc["blood", "sensitive"] > 60
+    new = api.drug_response_apply(
+        sheet.replace("solid", "lung"), tmp_path / "m.json", genes=genes, unit="log"
+    )
+    scored = new["predictions"].query("features == 'covariates' and status == 'tested'")
+    assert set(scored["sample"]) == set(sheet["sample"][blood])
+    assert "not seen 'lung' as a lineage" in new.notes[0]
 
 
 def test_real_lines_match_and_doxorubicin_is_predicted(data):
@@ -217,3 +229,24 @@ def test_an_interrupted_screen_keeps_its_blocks_and_equals_one_block(panel, tmp_
     assert table(tmp_path, "a/metrics.tsv")["auroc"].to_list() == pytest.approx(
         whole["auroc"], nan_ok=True
     )
+
+
+def test_a_model_that_keeps_every_feature_out_ranks_no_line():
+    rng, empty = np.random.default_rng(0), 0
+    for _ in range(12):
+        x, y, fold_of = rng.normal(size=(60, 20)), np.arange(60) % 2, np.arange(60) // 12
+        parts = (standardised(x, y, fold_of != fold)[0] for fold in range(5))
+        folds = [Fold(Problem(*inner, 1), *outer) for inner, outer in parts]
+        whole = Problem(*standardised(x, y, fold_of >= 0)[0][0], 1)
+        largest = np.abs(cross_validate(whole, folds, [1]).coefficients[1:]).max()
+        assert largest == 0 or largest > 1e-3
+        empty += largest == 0
+    assert empty >= 3
+
+
+def test_tied_responses_are_named_as_the_cause():
+    sheet = pd.DataFrame({"sample": [f"L{at}" for at in range(100)]})
+    genes = pd.DataFrame(np.random.default_rng(0).normal(8, 1, (20, 100)), columns=sheet["sample"])
+    responses = sheet.assign(d=np.minimum(np.arange(100.0), 20))
+    with pytest.raises(InputError, match="80 share one response"):
+        api.drug_response(sheet, responses, drugs="d", genes=genes, unit="log")

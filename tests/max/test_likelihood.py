@@ -300,3 +300,20 @@ def test_p72r_matches_the_read_counts_in_patients(data):
     assert counted.between(rows["ci_low"], rows["ci_high"]).all()
     assert (rows["mutant_fraction"] - counted).abs().max() < 0.05
     assert rows["detected"].to_list() == [alt > 0 for alt, _ in P72R.values()]
+
+
+def test_a_gene_with_no_tested_mutation_has_no_interval(tmp_path):
+    calls = pd.DataFrame({"chrom": ["1"], "pos": 7674220, "ref": "C", "alt": "T"})
+    sheet = pd.DataFrame({"sample": ["s"], "fq1": str(tmp_path / "s.fq")})
+    dataset = toy_dataset(tmp_path, [SNV])
+    text = spliced("short")
+    (tmp_path / "s.fq").write_text(
+        "".join(f"@{at}\n{text[at : at + 80]}\n+\n{'I' * 80}\n" for at in range(300))
+    )
+    gene = reference_of(dataset).targets["gene"].iloc[0]
+    result = api.mutant_expression(
+        sheet, calls, dataset["reference"], genes=[gene], discover_duplications=True
+    )
+    assert result["genes"][["ci_low", "ci_high"]].isna().all(axis=None)
+    assert result["genes"].loc[0, "wild_type"] > 250
+    assert any("annotation's assembly" in note for note in result.notes)

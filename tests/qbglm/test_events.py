@@ -181,3 +181,19 @@ def test_expression_agrees_with_edger(design):
     assert np.median(np.abs(np.log10(ours["p_value"] / theirs["PValue"]))) < 0.01
     assert np.mean((ours["p_value"] < 0.01) != (theirs["PValue"] < 0.01)) < 0.01
     assert np.quantile(np.abs(ours["log2_fold_change"] - theirs["logFC"]), 0.95) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("n_events", "n_planted", "psi"), [(300, 10, (1, 0)), (3000, 200, (0.8, 0.35))]
+)
+def test_many_strong_changes_do_not_hide_each_other(n_events, n_planted, psi):
+    rng = np.random.default_rng(1)
+    depths, levels = (
+        rng.poisson(80, (n_events, 6)),
+        rng.uniform(0.05, 0.95, (n_events, 1)).repeat(6, 1),
+    )
+    levels[:n_planted] = np.repeat(psi, 3)
+    included = rng.binomial(depths, levels)
+    events = events_table(as_counts(included, depths - included), sheet_of(3, 3, rng))
+    found = events.sort_values("event")["significant"].to_numpy()
+    assert found[:n_planted].mean() > 0.95 and found[n_planted:].mean() < 0.01

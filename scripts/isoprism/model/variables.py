@@ -204,6 +204,8 @@ def _require_replicates(variables: Variables) -> None:
         raise InputError(f"no sample is left in the group {examples(empty)}.")
     if len(single := sizes.index[sizes == 1]):
         raise InputError(
-            f"there is only one sample in the group {examples(single)}, and this test needs "
-            "replicates. For one patient's two samples, use `method: n1pas`."
+            f"there is only one sample in the group {single[0]!r}, and this test needs "
+            "replicates."
+            + " For one patient's two samples, use `method: n1pas`."
+            * bool(sizes.sum() == 2)
         )

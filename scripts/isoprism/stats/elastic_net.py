@@ -13,6 +13,7 @@ from isoprism.model.arrays import Floats
 Singles = NDArray[np.float32]
 N_LAMBDAS, PATIENCE, STRIDE = 100, 20, 10
 # Folds need only a deviance, and the final model its coefficients.
+SPECK = 1e-5
 FOLD_TOLERANCE, FINAL_TOLERANCE = 3e-7, 1e-12
 FREE_PRIOR_SD = 1.5
 
@@ -70,11 +71,10 @@ def cross_validate(problem: Problem, folds: Sequence[Fold], alphas: Sequence[flo
     best = min(tried, key=lambda own: own.deviance)
     grid = penalty_grid(problem, best.alpha)
     near = fit_path(problem, best.alpha, grid[grid >= best.penalty], FOLD_TOLERANCE)[-1]
-    return best._replace(
-        coefficients=fit_path(problem, best.alpha, np.array([best.penalty]), FINAL_TOLERANCE, near)[
-            0
-        ]
-    )
+    found = fit_path(problem, best.alpha, np.array([best.penalty]), FINAL_TOLERANCE, near)[0]
+    # At the largest penalty, rounding lets a speck of a feature in, which would still rank lines.
+    found[problem.n_free :][np.abs(found[problem.n_free :]) < SPECK] = 0
+    return best._replace(coefficients=found)
 
 
 def _search(folds: Sequence[Fold], alpha: float, grid: Floats) -> Tuned:

@@ -300,7 +300,7 @@ def join_drugs(blocks: list[Result], samples: Samples, settings: Mapping[str, An
     )
     advice = (
         f"A drug needs {settings['min_lines']} sensitive and resistant lines (`min_lines`), and "
-        f"{FEWEST_IN_A_CLASS} of each."
+        f"{FEWEST_IN_A_CLASS} of each. {_class_sizes(tables['classes'], statuses.index[0])}"
     )
     result.tally(
         "drugs with enough lines", statuses.index, (statuses != "too_few_lines").to_numpy(), advice
@@ -318,6 +318,16 @@ def join_drugs(blocks: list[Result], samples: Samples, settings: Mapping[str, An
     )
     tables["lineages"] = counts.rename_axis(columns=None).reset_index()
     return result
+
+
+def _class_sizes(classes: pd.DataFrame, drug: str) -> str:
+    own = classes[classes["drug"] == drug]
+    sensitive, resistant = ((own["class"] == side).sum() for side in CLASSES)
+    text = (
+        f"Of {len(own):,} lines, {sensitive:,} are sensitive to {drug} and {resistant:,} resistant"
+    )
+    tied = own["response"].value_counts().max()
+    return text + f", as {tied:,} share one response" * bool(tied > len(own) / 3 > 1) + "."
 
 
 def _lineage_column(samples: Samples, settings: Mapping[str, Any]) -> str | None:

@@ -151,15 +151,24 @@ def _values(
                 .drop_duplicates("wanted", keep=False)
             )
             values[expression.index[pairs["wanted"]]] = features.values[pairs["gene"]]
-    for (name, level), own in covariates.groupby(["feature", "level"]):
-        if samples.has(name):
-            column = samples.levels(name) if level else samples.numbers(name)
-            values[own.index] = (
-                (column.str.casefold() == level.casefold()).where(column.notna())
-                if level
-                else column
-            ).to_numpy(float)
+    for name, own in covariates.groupby("feature"):
+        if samples.has(str(name)):
+            values[own.index] = _covariate(str(name), own["level"], samples, result)
     return values
+
+
+def _covariate(name: str, levels: pd.Series, samples: Samples, result: Result) -> Floats:
+    """One covariate's terms x samples. A level that no model has seen counts as missing."""
+    if (levels == "").all():
+        return samples.numbers(name).to_numpy(float)[None]
+    column = samples.levels(name)
+    matches = np.array([column.str.casefold() == level.casefold() for level in levels])
+    if len(unseen := column[~matches.any(axis=0)].dropna().unique()):
+        result.note(
+            f"The models have not seen {examples(unseen)} as a {name}, which then counts as "
+            f"missing. They know {examples(levels.unique())}."
+        )
+    return np.where(matches.any(axis=0), matches, np.nan)
 
 
 def _note_shifts(terms: pd.DataFrame, values: Floats, result: Result) -> None:

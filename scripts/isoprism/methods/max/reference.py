@@ -79,11 +79,9 @@ def build_reference(
     listed = pd.DataFrame(mutations, columns=list(MUTATION_COLUMNS)).astype(MUTATION_COLUMNS)
     _check_assembly(listed, result)
     if not sequences or not (edits or settings["discover_duplications"]):
-        raise InputError(
-            f"none of the {calls['mutation'].nunique():,} mutations is a passing call within an "
-            "exon "
-            "of the genes. Are the mutations and the annotation of one assembly?"
-        )
+        raise InputError(_why_none(calls))
+    if not edits and len(calls):
+        result.note(f"Only duplications were sought, since {_why_none(calls)}")
     names = pd.DataFrame(renamed, columns=["mutation", "normal"], dtype="str").drop_duplicates()
     carriers, set_aside = _carriers(calls, names)
     return _by_locus(
@@ -98,6 +96,16 @@ def build_reference(
             pd.DataFrame({"sample": genotyped}, dtype="str"),
             set_aside,
         )
+    )
+
+
+def _why_none(calls: pd.DataFrame) -> str:
+    if calls.empty:
+        return "the mutation files hold no call."
+    return (
+        "no mutation is a passing somatic call within an exon of the genes "
+        f"({calls['mutation'].nunique():,} read). "
+        "Do they pass their filters, and are they of the annotation's assembly?"
     )
 
 

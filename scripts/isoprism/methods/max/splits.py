@@ -55,11 +55,11 @@ def split_isoforms(
     A molecule is mutant if it has one of the `counted` mutations.
     """
     columns, estimates = _columns(model, counted)
-    has, n_isoforms = columns.has, len(model.locus.rows)
+    has, n_isoforms, bound = columns.has, len(model.locus.rows), _unseen(model, tests)
     table = pd.DataFrame(
         {
-            "ci_low": 0.0,
-            "ci_high": _unseen(model, tests),
+            "ci_low": 0.0 * bound,
+            "ci_high": bound,
             "unshared_low": np.nan,
             "unshared_high": np.nan,
             "split": "no_mutation",
@@ -113,7 +113,8 @@ def gene_interval(
     totals = (table["wild_type"] + table["mutant"]).to_numpy() * own
     has = holders(model.locus, counted) & own
     if totals[has].sum() == 0:
-        return 0.0, float(np.average(table["ci_high"][own], weights=totals[own] + 1e-9))
+        low, high = np.average(table[INTERVALS[:2]][own], axis=0, weights=totals[own] + 1e-9)
+        return low, high
     lead = int(np.argmax(totals * has))
     low, high = _shared_interval(model, counted, lead)
     centre = _shared_fraction(model, counted, lead)
@@ -154,9 +155,12 @@ def _assigned(columns: Columns, estimates: Floats) -> Floats:
 
 
 def _unseen(model: Model, tests: Mapping[str, Test]) -> Floats:
-    """The largest share that a mutation of each isoform could have, for all the reads say."""
+    """The largest share that a mutation of each isoform could have, for all the reads say.
+
+    NaN where no mutation was tested.
+    """
     bounds = [model.locus.mutations[name].holders * test.ci_high for name, test in tests.items()]
-    return np.max([np.zeros(len(model.locus.rows)), *bounds], axis=0)
+    return np.max(bounds, axis=0) if bounds else np.full(len(model.locus.rows), np.nan)
 
 
 def _sides(model: Model, counted: Haplotype, isoform: int) -> list[dict[Haplotype, float]]:

@@ -10,6 +10,7 @@ from isoprism.compiled import kernel, spread
 from isoprism.methods.qbglm.quasi_binomial import Counts, published_test
 from isoprism.methods.qbglm.weighted import CHUNK, calibrated_test, labellings_for
 from isoprism.model.arrays import Floats, Integers
+from isoprism.model.errors import examples
 from isoprism.model.events import EventCounts
 from isoprism.model.identifiers import find_genes
 from isoprism.model.results import Result
@@ -57,7 +58,7 @@ def analyse(
     result.tables = {
         "events": table.reset_index(drop=True),
         "samples": groups.astype("str").reset_index(),
-        "profiles": _profiles(counts, table, groups, settings),
+        "profiles": _profiles(counts, table, groups, settings, result),
     }
     result.facts |= {
         "groups": groups.value_counts(sort=False).to_dict(),
@@ -183,7 +184,11 @@ def _tallies(
 
 
 def _profiles(
-    counts: EventCounts, table: pd.DataFrame, groups: pd.Series, settings: Mapping[str, Any]
+    counts: EventCounts,
+    table: pd.DataFrame,
+    groups: pd.Series,
+    settings: Mapping[str, Any],
+    result: Result,
 ) -> pd.DataFrame:
     """Each sample's reads of the top events, one for an exon, and of the requested genes' best."""
     tested = table[table["status"] == "tested"]
@@ -196,6 +201,8 @@ def _profiles(
         found = find_genes(
             pd.Index(settings["show_genes"], dtype="str"), best.set_index("gene")["gene_name"]
         )
+        if len(unknown := np.delete(settings["show_genes"], found["wanted"])):
+            result.note(f"`show_genes`: no event is in {examples(unknown.tolist())}.")
         shown = shown.union(best.index[found["gene"].unique()], sort=False)
     cells = np.ix_(counts.columns_of(groups.index), shown)
     reads = {

@@ -55,9 +55,12 @@ def over_representation(
             hits[np.unique(sets.genes)].sum(),
         )
     sized = (sizes >= settings["min_genes"]) & (sizes <= settings["max_genes"])
-    result.tally(
-        "gene sets of an allowed size", gene_sets.names, sized, "See `min_genes` and `max_genes`."
-    )
+    result.tally("gene sets of an allowed size", gene_sets.names, sized)
+    if not sized.any():
+        result.note(
+            "No gene set was tested, since none has between `min_genes` and `max_genes` of the "
+            f"{len(genes):,} tested genes. The largest has {sizes.max():,}."
+        )
     p_values, expected = np.full(len(sizes), np.nan), sizes * drawn / universe
     if settings["inference"] == "published" or settings["background"] == "annotated":
         p_values[sized] = hypergeom.sf(found[sized] - 1, universe, sizes[sized], drawn)

@@ -29,7 +29,7 @@ class Sums(NamedTuple):
     """By event. `explained` has a column for the real labels, then one for each relabelling.
 
     `total` is the sum of squares without the labels, and `usual` what one degree of freedom of it
-    would be at the usual correlation.
+    would be at the usual correlation. `binomial` is the variance of one read.
     """
 
     explained: Floats
@@ -37,6 +37,7 @@ class Sums(NamedTuple):
     free: Floats
     usual: Floats
     skew: Floats
+    binomial: Floats
 
 
 def labellings_for(n_events: int) -> int:
@@ -83,9 +84,10 @@ def calibrated_test(
 def _against_relabellings(sums: Sums) -> Floats:
     free, explained = sums.free[:, None], sums.explained / sums.usual[:, None]
     residual = np.maximum((sums.total / sums.usual)[:, None] - explained, 0)
-    # The prior is blind to the labels, and so the same for every labelling.
+    # The prior is blind to the labels, and so the same for every labelling. Its trend follows
+    # nothing that an effect inflates, or the strongest events would be each other's yardstick.
     blind = np.nanmean(residual, axis=1) / sums.free
-    prior, prior_df = variance_prior(blind, sums.free, [np.log(sums.usual)])
+    prior, prior_df = variance_prior(blind, sums.free, [np.log(sums.binomial)])
     # Wallace's (1959) normal deviate of t, squared and halved.
     scores = (
         (free + prior_df - 0.5) * np.log1p(explained / (residual + prior_df * prior[:, None])) / 2
@@ -144,10 +146,10 @@ def _sums(
     nuisance: Floats,
     labels: Floats,
     usual: float,
-) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats]:
     explained, figures, size = (
         np.empty((len(rows), len(labels))),
-        np.empty((4, len(rows))),
+        np.empty((5, len(rows))),
         len(samples),
     )
     ratios, depths, weights, label = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
@@ -180,6 +182,7 @@ def _sums(
                 else np.nan
             )
         figures[0, number], figures[1, number] = total, free
-        figures[2, number] = max(mean * (1 - mean), 1e-6) * expected / count
+        figures[4, number] = max(mean * (1 - mean), 1e-6)
+        figures[2, number] = figures[4, number] * expected / count
         figures[3, number] = cubes * np.sqrt(weights.sum()) / max(total, 1e-100) ** 1.5
-    return explained, figures[0], figures[1], figures[2], figures[3]
+    return explained, figures[0], figures[1], figures[2], figures[3], figures[4]

@@ -33,7 +33,8 @@ def edge_tables(
     groups, nodes = [Group(bases, published) for bases in network.groups], prepared["nodes"]
     if not any(families[name].counts[-1] for name in FAMILIES[:2]):
         raise InputError(
-            "no pair is left to test: that takes usable isoforms of two genes, or `within_gene`."
+            "no pair is left to test: that takes usable isoforms of two genes, or "
+            "`against_all`, or `within_gene`."
         )
     result, edges, summary = (
         Result({}, list(prepared.filters), list(prepared.notes), dict(prepared.facts)),

@@ -19,7 +19,7 @@ from isoprism.methods.splicenet.bases import (
 )
 from isoprism.methods.splicenet.exons import ExonMatrices
 from isoprism.model.arrays import Flags, Floats, Integers
-from isoprism.model.errors import InputError
+from isoprism.model.errors import InputError, examples
 from isoprism.model.gene_sets import GeneSets, find_sets
 from isoprism.model.identifiers import require_genes
 from isoprism.model.results import Result
@@ -277,8 +277,9 @@ def _partners(variables: Variables, columns: list[Integers]) -> Integers:
     sides = [
         pd.Series(np.arange(len(own)), variables.patients.iloc[own].to_numpy()) for own in columns
     ]
-    if any(own.index.has_duplicates for own in sides):
+    if several := sorted({name for own in sides for name in own.index[own.index.duplicated()]}):
         raise InputError(
-            "a patient has several samples in one group. Keep one, with `subset` or in the sheet."
+            f"a patient has several samples in one group: {examples(several)}. Keep one, with "
+            "`subset` or in the sheet."
         )
     return np.ascontiguousarray(pd.concat(sides, axis=1, join="inner").to_numpy(np.int64))

@@ -84,8 +84,9 @@ def _ranking(metrics: pd.DataFrame, gains: pd.DataFrame) -> tuple[pd.DataFrame, 
             "AUROC that splicing adds to expression",
         )
     name = metrics["features"].iloc[-1]
+    own = metrics[metrics["features"] == name].sort_values("auroc", ascending=False)
     return (
-        metrics[metrics["features"] == name].sort_values("auroc", ascending=False),
+        own.sort_values("n_selected", key=lambda counts: counts == 0, kind="stable"),
         "auroc",
         f"AUROC of the {name} model",
     )
@@ -97,8 +98,12 @@ def _summary(analysis: Analysis, metrics: pd.DataFrame) -> list[str]:
         metrics[metrics["features"] == metrics["features"].iloc[-1]],
         f"at a false discovery rate of {percent(settings['fdr'])}",
     )
+    # A model that selected no feature predicts by the covariates alone.
+    fullest = fullest.assign(significant=fullest["significant"] & (fullest["n_selected"] > 0))
     first = fullest.iloc[0]
-    if len(fullest) == 1:
+    if len(fullest) == 1 and first["n_selected"] == 0:
+        sentences = [f"No feature helps to predict the response to {first['drug']}."]
+    elif len(fullest) == 1:
         verdict = "predicts" if first["significant"] else "does no better than chance for"
         sentences = [
             f"The {first['features']} model {verdict} the response to {first['drug']}: AUROC "
@@ -138,7 +143,7 @@ def _summary(analysis: Analysis, metrics: pd.DataFrame) -> list[str]:
                 "gain is significant for "
                 f"{counted(int((own['significant'] & (own['gain'] > 0)).sum()), 'drug')}."
             )
-    if not settings["covariates"]:
+    if not settings["covariates"] and analysis.result["lineages"]["lineage"].nunique() != 1:
         sentences.append(
             "These models may owe their accuracy to lineage. `covariates` shows what the "
             "features add to it."

@@ -11,7 +11,9 @@ def describe(analysis: Analysis) -> Page:
     result = analysis.result
     models, scored = result["models"], result["predictions"].query("status == 'tested'")
     groups = list(scored.groupby(["drug", "features"], sort=False))
-    (drug, name), last = [group for group in groups if group[0][0] == groups[0][0][0]][-1]
+    # The headline goes to the model with most terms, since some have covariates alone.
+    sizes = models.set_index(["drug", "features"])["n_features"]
+    (drug, name), last = max(groups, key=lambda group: sizes[group[0]])
     summary = [
         f"The {name} model calls {(last['predicted'] == 'resistant').sum():,} of "
         f"{counted(len(last), 'scored sample')} resistant to {drug}.",

@@ -143,6 +143,8 @@ def _mutations(result: Result) -> Section:
     shown = shown.assign(
         mutation=shown["mutation"].str.replace(r"^(.{40}).{2,}$", r"\1…", regex=True)
     )
+    if rows["p_value"].isna().all():
+        shown = shown.drop(columns=["p_value", "detected"])
     statuses = rows.groupby("status")["mutation"].nunique().rename("mutations").reset_index()
     return Section(
         "Mutations",
