@@ -82,7 +82,6 @@ def reads(names, suffix=""):
     "suffixes", [("", ""), ("/1", "/2"), (" 1:N:0", " 2:N:0"), (".7.1", ".7.2")]
 )
 def test_mates_in_step_pass_across_batches(suffixes, write, monkeypatch):
-    monkeypatch.setattr(fastq, "BATCH", 2)
     monkeypatch.setattr(fastq, "CHUNK", 11)
     first, second = (
         write(f"{n}.fq.gz", gzip.compress(reads("abcd", end).encode()))

@@ -73,14 +73,9 @@ def test_one_core_gives_the_same_tables(demo, tmp_path):
     """Only the rules that can use several threads are run again."""
     shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
     threaded = [rule.split(":")[0] for rule in RULES if "threads: 1\n" not in rule]
-    records = [
-        str(path.relative_to(demo))
-        for path in demo.glob("results/*/*.json")
-        if path.stem not in ("summary", "model")
-    ]
-    run_workflow(
-        tmp_path, None, *records, "--forceall", "--allowed-rules", *threaded, "--cores", "1"
-    )
+    allowed = ["all", "index", "analysis_report", "drug_models", *threaded]
+    options = ["--allowed-rules", *allowed, "--omit-from", "analysis_report", "--cores", "1"]
+    run_workflow(tmp_path, None, "--forceall", *options)
     tables = [path.relative_to(demo) for path in demo.glob("results/**/*.tsv")]
     assert sum((tmp_path / t).stat().st_mtime > (demo / t).stat().st_mtime for t in tables) > 40
     assert [str(t) for t in tables if (demo / t).read_bytes() != (tmp_path / t).read_bytes()] == []
