@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # snakefmt looks for shfmt on PATH.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: install demo test lint benchmark calibration
+.PHONY: test-studies install demo test lint benchmark calibration
 
 install: $(INSTALLED)
 
@@ -20,6 +20,9 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses $(CORES) --dist loadgroup
+
+test-studies: install
+	$(BIN)/pytest -m whole_study tests/sources
 
 lint: install
 	$(BIN)/ruff check .

@@ -20,16 +20,38 @@ STARTED = time.time()
 TEMPLATES = sorted(map(str, (ROOT / "resources" / "report").iterdir()))
 
 
-def checked_plan():
+def checked_plan(arrived=()):
     deployed = bool(workflow.deployment_settings.deployment_method)
     try:
-        return make_plan(config, workflow.configfiles, programs_on_path=not deployed)
+        return make_plan(config, workflow.configfiles, not deployed, arrived)
     except InputError as error:
         listed = "".join(f"\n  - {message}" for message in error.messages)
+    if arrived:
+        # In an input function, Snakemake would print a traceback for an error, or pass over it.
+        sys.exit(f"A source's sample sheet has arrived. Please mend:{listed}")
     raise WorkflowError(f"Nothing has run. Please mend:{listed}")
 
 
 PLAN = checked_plan()
+
+
+def take_sheets(names):
+    """Plan again, with these public datasets' sheets at hand."""
+    sheets = {PLAN.datasets[name].settings["samples"] for name in names}
+    vars(PLAN).update(vars(checked_plan(PLAN.files.arrived | sheets)))
+
+
+def dataset_with_sheet(name):
+    """A public dataset knows its samples only after a download. Its jobs wait for that."""
+    if name in PLAN.awaited:
+        checkpoints.source_samples.get(dataset=name)
+        take_sheets([name])
+    return PLAN.datasets[name]
+
+
+def analysed_dataset(wildcards):
+    name = PLAN.dataset_of(wildcards.analysis).name
+    return dataset_with_sheet(name) if name else PLAN.dataset_of(wildcards.analysis)
 
 
 wildcard_constraints:
@@ -117,13 +139,13 @@ def dataset_file(name):
 def of_analysis(function):
     """A function of the analysis's dataset and settings."""
     return lambda wildcards: function(
-        PLAN.dataset_of(wildcards.analysis), PLAN.analyses[wildcards.analysis]
+        analysed_dataset(wildcards), PLAN.analyses[wildcards.analysis]
     )
 
 
 def is_simulated(wildcards):
     dataset = PLAN.dataset_of(wildcards.analysis)
-    return "source" in dataset.settings or not dataset.name
+    return dataset.is_simulated or not dataset.name
 
 
 def result(path, caption, label):
@@ -146,7 +168,7 @@ def dataset_records():
 
 def dataset_overview():
     return {
-        name: {"tables": dataset.tables, "simulated": "source" in dataset.settings}
+        name: {"tables": dataset.tables, "simulated": dataset.is_simulated}
         for name, dataset in PLAN.datasets.items()
     }
 

@@ -1,3 +1,6 @@
+from operator import attrgetter
+
+
 rule dataset_samples:
     """Check the sample sheet and store it in its standard form."""
     input:
@@ -170,6 +173,6 @@ rule dataset_quality:
         runtime=minutes(10, 0),
     params:
         steps=of_dataset(read_steps.quality_steps),
-        source=dataset_setting("source"),
+        simulated=of_dataset(attrgetter("is_simulated")),
     script:
         "../scripts/dataset_quality.py"

@@ -12,13 +12,13 @@ LIBRARY = f"{DATASET}/libraries/{{library}}"
 def of_dataset(function, *arguments):
     """A function of the wildcard's dataset, with arguments that may name other wildcards."""
     return lambda wildcards: function(
-        PLAN.datasets[wildcards.dataset], *(text.format(**wildcards) for text in arguments)
+        dataset_with_sheet(wildcards.dataset), *(text.format(**wildcards) for text in arguments)
     )
 
 
 def of_library(function):
     def get(wildcards):
-        dataset = PLAN.datasets[wildcards.dataset]
+        dataset = dataset_with_sheet(wildcards.dataset)
         return function(dataset, dataset.by_name[wildcards.library])
 
     return get
@@ -55,16 +55,12 @@ def source_files(source):
     }
 
 
-def get_url(wildcards):
-    return PLAN.files.downloads[f"results/downloads/{wildcards.download}"]
-
-
 def get_sample_settings(wildcards):
     return sample_source(PLAN.datasets[wildcards.dataset].settings)[0]
 
 
 def get_sample_files(wildcards):
-    return sample_source(PLAN.datasets[wildcards.dataset].settings)[1]
+    return sample_source(dataset_with_sheet(wildcards.dataset).settings)[1]
 
 
 def get_decoys(wildcards):
@@ -87,7 +83,7 @@ def get_scan_references(wildcards):
 
 
 def get_quality_files(wildcards):
-    steps = read_steps.quality_steps(PLAN.datasets[wildcards.dataset])
+    steps = read_steps.quality_steps(dataset_with_sheet(wildcards.dataset))
     return [step[key] for step in steps for key in ("record", "fastq", "star") if key in step]
 
 

@@ -223,6 +223,19 @@ rule star:
         """
 
 
+# The alignments of reads that go once counted would take as much room as those.
+use rule star as star_once with:
+    output:
+        bam=temp(f"{LIBRARY}/star/Aligned.out.bam"),
+        junctions=f"{LIBRARY}/star/SJ.out.tab",
+        summary=f"{LIBRARY}/star/Log.final.out",
+    wildcard_constraints:
+        dataset=one_of(name for name, dataset in PLAN.datasets.items() if dataset.fetched_once),
+
+
+ruleorder: star_once > star
+
+
 rule cram_to_bam:
     """Decode a CRAM file with the dataset's genome. REF_PATH keeps samtools off the network."""
     input:

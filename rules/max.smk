@@ -13,7 +13,7 @@ def per_sample(file):
 
 
 def of_sample(function):
-    return lambda wildcards: function(PLAN.dataset_of(wildcards.analysis), wildcards.sample)
+    return lambda wildcards: function(analysed_dataset(wildcards), wildcards.sample)
 
 
 rule max_reference:
@@ -61,6 +61,7 @@ rule max_sample:
         runtime=minutes(10, 1),
     params:
         libraries=of_sample(max_plan.libraries),
+        unsliced=of_sample(max_plan.unsliced_fragments),
         settings=only_settings("discover_duplications", "detection_level", "fragment_length"),
     script:
         "../scripts/max_sample.py"

@@ -46,6 +46,7 @@ rule max_reads:
         runtime=minutes(10, 1),
     params:
         libraries=of_sample(max_plan.libraries),
+        unsliced=of_sample(max_plan.unsliced_fragments),
         assumed=analysis_setting("fragment_length"),
     script:
         "../scripts/max_reads.py"

@@ -11,7 +11,7 @@ with job(snakemake):
     table = quality_table([library_row(step) for step in snakemake.params.steps])
     result = with_provenance(Result({"qc": table}), {"dataset": snakemake.wildcards.dataset})
     analysis = Analysis(
-        snakemake.wildcards.dataset, result.facts["settings"], bool(snakemake.params.source), result
+        snakemake.wildcards.dataset, result.facts["settings"], snakemake.params.simulated, result
     )
     page = describe(analysis)
     write_page(

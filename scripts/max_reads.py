@@ -14,7 +14,7 @@ with job(snakemake):
         write_reads(catch, snakemake.output.reads, bool(facts["paired"]))
     library = {
         "sample": unquote(snakemake.wildcards.sample),
-        "library_size": catch.scanned,
+        "library_size": params.unsliced or catch.scanned,
         **facts,
     }
     write_json(snakemake.output.record, {"library": library})

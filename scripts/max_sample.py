@@ -9,5 +9,7 @@ with job(snakemake):
     reference, params = open_reference(snakemake.input.reference), snakemake.params
     sample = unquote(snakemake.wildcards.sample)
     with caught_reads(reference, params.libraries) as catch:
-        result = quantify(reference, sample, catch, catch.scanned, params.settings)
+        result = quantify(
+            reference, sample, catch, params.unsliced or catch.scanned, params.settings
+        )
     write_result(result, snakemake.output.record)

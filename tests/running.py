@@ -12,7 +12,8 @@ from benchmarks.measure import ROOT, snakemake_command
 RULES = [
     rule
     for path in ROOT.glob("rules/*.smk")
-    for rule in re.split(r"(?m)^rule ", path.read_text())[1:]
+    for rule in re.split(r"(?m)^(?:rule|checkpoint) ", path.read_text())[1:]
+    if "\n    output:" in rule
 ]
 
 

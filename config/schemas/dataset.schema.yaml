@@ -8,7 +8,9 @@ properties:
     type: object
     additionalProperties: false
     default: {}
+    shorthand: name
     properties:
+      name: {type: string}
       genome: {type: string}
       annotation: {type: string}
       transcripts: {type: string}
@@ -66,8 +68,70 @@ properties:
     type: object
     additionalProperties: false
     minProperties: 1
-    maxProperties: 1
     properties:
+      firehose:
+        type: object
+        additionalProperties: false
+        shorthand: cohort
+        required: [cohort]
+        properties:
+          cohort:
+            description: It is TCGA's name for the cancer, such as LUSC.
+            type: string
+            upper: true
+            pattern: ^[A-Z]{2,8}$
+            expected: a name of TCGA's, such as LUSC
+          tables:
+            type: array
+            items: {enum: [isoforms, genes, exons, junctions]}
+            minItems: 1
+            default: [isoforms]
+          unit: {enum: [normalized_counts, counts, tpm], default: normalized_counts}
+          platform: {enum: [illuminahiseq, illuminaga], default: illuminahiseq}
+      toil:
+        type: object
+        additionalProperties: false
+        shorthand: cohort
+        required: [cohort]
+        properties:
+          cohort:
+            description: It is a name such as LUSC or TARGET-AML.
+            type: string
+            upper: true
+            pattern: ^([A-Z]{2,4}|TARGET-(ALL|AML|AML-IF|NBL|WT|CCSK|RT))$
+            expected: a name of TCGA's, such as LUSC, or TARGET- with ALL, AML, AML-IF, NBL, WT, CCSK or RT
+          unit: {enum: [tpm, counts], default: tpm}
+      beataml:
+        type: object
+        additionalProperties: false
+        properties:
+          slice_genes: {$ref: common.schema.yaml#/$defs/names}
+          whole_reads: {type: boolean, default: false}
+          samples: {$ref: common.schema.yaml#/$defs/names}
+      ena:
+        type: object
+        additionalProperties: false
+        shorthand: project
+        required: [project]
+        properties:
+          project:
+            description: It is an accession, such as PRJNA523380.
+            type: string
+            upper: true
+            pattern: ^[A-Z]{3,6}[0-9]+$
+            expected: an accession, such as PRJNA523380
+          sample_column:
+            enum: [sample_alias, sample_accession, sample_title, run_accession]
+            default: sample_alias
+          samples: {$ref: common.schema.yaml#/$defs/names}
+      ccle:
+        type: object
+        additionalProperties: false
+        properties:
+          tables: {type: array, items: {enum: [isoforms, genes]}, default: [genes]}
+          reads: {type: boolean, default: false}
+          samples: {$ref: common.schema.yaml#/$defs/names}
+      ctrp: {type: object, additionalProperties: false, properties: {}}
       simulated:
         description: It describes a simulated cohort; {} takes the defaults.
         type: object

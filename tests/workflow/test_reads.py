@@ -3,19 +3,15 @@
 import gzip
 import re
 import subprocess
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
 import pytest
 
-from isoprism.formats.downloads import download
 from isoprism.formats.event_files import read_star_junctions
 from isoprism.formats.fasta import read_fasta, write_fasta
-from isoprism.model.errors import InputError
 from tests.reads.helpers import needs
 from tests.running import run_workflow, table
+from tests.sources.server import serving
 
 AML = ["02H003", "02H025", "02H026", "02H033", "02H043", "02H046"]
 
@@ -154,59 +150,8 @@ def server(data, tmp_path_factory):
         [(name, text[1:]) for name, text in read_fasta(folder / "genome.fa.gz")],
     )
 
-    class Handler(SimpleHTTPRequestHandler):
-        def copyfile(self, source, target):
-            target.write(source.read(100 if "cut" in self.path else -1))
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as served:
-        threading.Thread(target=served.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{served.server_port}"
-        served.shutdown()
-
-
-@needs("salmon", "fastp")
-def test_a_reference_from_urls_with_trimming_and_a_sheet_with_the_wrong_strand(
-    data, server, tmp_path
-):
-    reads = [
-        [str(data / f"hbr_uhr_chr22/{name}_Rep1_R{mate}.fastq.gz") for mate in "12"]
-        for name in ("HBR", "UHR")
-    ]
-    sheet = pd.DataFrame(
-        {"sample": ["HBR", "UHR"], "fq1": [reads[0][0], reads[1][0]], "fq2": [reads[0][1], ""]}
-    )
-    reference = {"genome": f"{server}/genome.fa.gz", "annotation": f"{server}/annotation.gtf.gz"}
-    config = {
-        "datasets": {
-            "d": {"samples": "s.csv", "reference": reference, "trim": True, "tables": ["isoforms"]}
-        }
-    }
-    sheet.to_csv(tmp_path / "s.csv", index=False)
-    assert "They fit with +1 added" in run_workflow(tmp_path, config, succeeds=False)
-    reference["genome"] = f"{server}/mended.fa"
-    run_workflow(tmp_path, config)
-    quality = table(tmp_path, "datasets/d/qc.tsv")
-    assert quality["paired"].to_list() == [True, False] and set(quality["inferred"]) == {"reverse"}
-    assert standard(tmp_path, "isoforms")[["HBR", "UHR"]].sum().min() > 100
-    assert (
-        '"num_decoys": 1'
-        in (tmp_path / "results/datasets/d/reference/salmon/info.json").read_text()
-    )
-    sheet.assign(strandedness=["", "forward"]).to_csv(tmp_path / "s.csv", index=False)
-    assert (
-        "sample 'UHR' is forward in the sheet"
-        in run_workflow(tmp_path, config, succeeds=False)[-1000:]
-    )
-
-
-@pytest.mark.parametrize(
-    ("path", "message"),
-    [("genome.fa.gz?cut=secret", "cut short"), ("", "a web page"), ("no", "404")],
-)
-def test_a_bad_download_leaves_no_file_and_says_where_to_put_one(path, message, server, tmp_path):
-    with pytest.raises(InputError, match=f"{message}.*by hand, to .*target") as raised:
-        download(f"{server}/{path}", str(tmp_path / "target"))
-    assert list(tmp_path.iterdir()) == [] and "secret" not in str(raised.value)
+    with serving({f"/{path.name}": path.read_bytes() for path in folder.iterdir()}) as served:
+        yield served.url
 
 
 def test_existing_results_become_datasets_and_a_cut_bam_fails_its_sample(data, tmp_path, write):

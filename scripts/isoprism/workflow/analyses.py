@@ -16,6 +16,7 @@ from isoprism.workflow import drug_plan, max_plan, qbglm_plan, splicenet_plan
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.files import Files
+from isoprism.workflow.public import expand_collections
 from isoprism.workflow.schema import schema
 
 Settings = Mapping[str, Any]
@@ -136,6 +137,7 @@ def check_analysis(settings: dict[str, Any], dataset: Dataset | None, files: Fil
     `settings` lacks the keys that failed the schema. Returns the programs that the analysis needs.
     """
     method, problems = METHODS[settings["method"]], Problems()
+    expand_collections(settings, files)
     for key in (key for key in FILE_KEYS if key in settings):
         with problems.gather(f"{key}: "):
             settings[key] = files.require(settings[key])

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from isoprism.formats.dataset import LABELS
-from isoprism.formats.downloads import is_url
 from isoprism.formats.event_files import rmats_files
 from isoprism.formats.matrix import open_table, sample_columns
 from isoprism.formats.quant import quant_files
@@ -15,9 +14,11 @@ from isoprism.formats.table import Table
 from isoprism.model.errors import InputError, Problems, examples
 from isoprism.model.links import sheet_ids
 from isoprism.model.samples import Samples, require_column
+from isoprism.sources.addresses import is_url
 from isoprism.workflow.datasets import IMPORTS, MATRICES, Dataset
 from isoprism.workflow.files import Files
 from isoprism.workflow.libraries import find_libraries
+from isoprism.workflow.public import expand_references, fill_in_public
 from isoprism.workflow.sources import fill_in_source
 
 LABEL_COLUMNS = LABELS | {
@@ -34,11 +35,19 @@ NEEDS = {
 }
 
 
-def plan_dataset(name: str, settings: dict[str, Any], files: Files, problems: Problems) -> Dataset:
+def plan_dataset(
+    name: str, settings: dict[str, Any], files: Files, problems: Problems, keep_reads: bool
+) -> Dataset:
     """URLs in `settings` are replaced by the paths of their downloads."""
     dataset, where = Dataset(name, settings), f"datasets.{name}: "
-    if "source" in settings:
-        fill_in_source(dataset, files)
+    with problems.gather(where):
+        # First the config's own, whose `name` comes before the keys that a source fills in.
+        expand_references(settings["reference"])
+        if dataset.is_public:
+            fill_in_public(dataset, files, keep_reads)
+            expand_references(dataset.settings["reference"])
+        elif dataset.is_simulated:
+            fill_in_source(dataset, files)
     for label, holder, key in _named_files(dataset.settings):
         with problems.gather(f"datasets.{name}.{label}: "):
             holder[key] = files.require(holder[key])
@@ -98,9 +107,12 @@ def require_table(dataset: Dataset, table: str, asker: str) -> None:
     dataset.wanted.add(table)
     # Without its sheet we cannot tell whether a dataset has reads.
     if table not in dataset.origins and (
-        dataset.samples is not None or "samples" not in dataset.settings
+        dataset.samples is not None or dataset.awaited or "samples" not in dataset.settings
     ):
-        needs = NEEDS.get(table, NEEDS["others"])
+        needs = (
+            NEEDS.get(table, NEEDS["others"])
+            + ", or a source with it among its `tables`" * dataset.is_public
+        )
         raise InputError(
             f"{asker} needs `{table}`, which {dataset.name!r} lacks. That takes {needs}."
         )
@@ -201,7 +213,7 @@ def _find_linked_files(dataset: Dataset, files: Files) -> None:
     settings, samples, problems = dataset.settings, dataset.samples, Problems()
     found = dataset.inputs["mutations"] = {}
     for path in settings.get("mutations", []):
-        if "{sample}" in path and samples is None:
+        if "{sample}" in path and samples is None and not dataset.awaited:
             problems.add("`mutations` with {sample} in a path needs a local sample sheet.")
         for sample in (
             samples.names if "{sample}" in path and samples else [""] * ("{sample}" not in path)
@@ -226,6 +238,7 @@ def _find_reads(dataset: Dataset, samples: Samples, files: Files) -> None:
         and not settings["tables"]
         and not dataset.has("genome")
         and "mutations" not in settings
+        and not dataset.fetched_once
     ):
         return
     dataset.libraries = find_libraries(samples, files)

@@ -1,7 +1,10 @@
 """What a dataset holds, which standard tables it can give, and where its files go."""
 
+import hashlib
+import json
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from isoprism.model.samples import Samples
@@ -9,6 +12,8 @@ from isoprism.workflow.libraries import Library, folder_name
 
 MATRICES = ("isoforms", "genes", "exons")
 IMPORTS = ("table", "rmats", "miso", "star")
+# Raising this makes users fetch and count their public reads again: terabytes, for some.
+COUNTS_VERSION = 1
 
 
 @dataclass
@@ -18,6 +23,8 @@ class Dataset:
     `inputs` has the files that the sheet or a pattern names: `quant`, `events` and `mutations`,
     by sample.
     `wanted` are the tables from reads that the run asks for.
+    A public source's sheet may be `awaited`, its reads `fetched_once` and then deleted, and its
+    files by sample all made at once, in the folder `bundle`.
     """
 
     name: str
@@ -26,6 +33,22 @@ class Dataset:
     inputs: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     libraries: list[Library] = field(default_factory=list)
     wanted: set[str] = field(default_factory=set)
+    awaited: bool = False
+    fetched_once: bool = False
+    bundle: str = ""
+
+    @property
+    def is_simulated(self) -> bool:
+        return any(kind.startswith("simulated") for kind in self.settings.get("source", ()))
+
+    @property
+    def is_public(self) -> bool:
+        return "source" in self.settings and not self.is_simulated
+
+    @property
+    def sliced_genes(self) -> list[str]:
+        """The only genes whose reads the dataset has, or none if it has them all."""
+        return list(self.settings.get("source", {}).get("beataml", {}).get("slice_genes", ()))
 
     def path(self, file: str) -> str:
         return f"results/datasets/{self.name}/{file}"
@@ -44,6 +67,8 @@ class Dataset:
             origins["isoforms"] = "reads"
         if self.libraries and self.has("annotation") and mappable:
             origins |= dict.fromkeys(("genes", "exons", "events", "junctions"), "reads")
+        if self.sliced_genes:
+            origins = {}
         origins |= {"isoforms": "quant"} if "quant" in self.inputs else {}
         origins |= {kind: "table" for kind in MATRICES if "table" in self.settings.get(kind, {})}
         origins |= {kind: kind for kind in ("mutations", "drug_response") if kind in self.settings}
@@ -98,10 +123,35 @@ class Dataset:
     def file_of(self, library: Library, file: str) -> str:
         return self.path(f"libraries/{library.name}/{file}")
 
+    def count_of(self, library: Library, file: str) -> str:
+        """Where the cohort's tables take a library's file from."""
+        if not self.fetched_once:
+            return self.file_of(library, file)
+        made_from = json.dumps([self._counting, library.fq1, library.fq2]).encode()
+        return self.path(
+            f"counts/{library.name}/{hashlib.sha256(made_from).hexdigest()[:12]}/{file}"
+        )
+
+    @cached_property
+    def _counting(self) -> list[Any]:
+        """All that changes a library's counts. A download is known by its path."""
+        references = {
+            key: path if path.startswith("results/") else _digest(path)
+            for key, path in sorted(self.settings["reference"].items())
+        }
+        events = self.settings["events"]
+        return [
+            COUNTS_VERSION,
+            references,
+            self.settings["trim"],
+            events["min_anchor"],
+            events["psi"],
+        ]
+
     def by_sample(self, libraries: list[Library], file: str) -> dict[str, list[str]]:
         files: dict[str, list[str]] = {}
         for library in libraries:
-            files.setdefault(library.sample, []).append(self.file_of(library, file))
+            files.setdefault(library.sample, []).append(self.count_of(library, file))
         return files
 
     @property
@@ -117,3 +167,9 @@ class Dataset:
             "samtools": any(one.bam for one in mapped) or any(one.is_cram for one in aligned),
         }
         return {program for program, needed in needs.items() if needed}
+
+
+def _digest(path: str) -> str:
+    """Of a file's size and start, since every job of a cluster plans anew."""
+    with Path(path).open("rb") as file:
+        return hashlib.sha256(file.read(1 << 20) + b"%d" % file.seek(0, 2)).hexdigest()

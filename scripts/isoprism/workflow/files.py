@@ -5,16 +5,21 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from isoprism.formats.downloads import is_url, local_path
 from isoprism.model.errors import InputError, suggestion
+from isoprism.sources.addresses import is_url, local_path
 
 
 @dataclass
 class Files:
-    """`downloads` maps a local path to its URL."""
+    """`downloads` maps a local path to its URL, and `arrived` are the sources' sheets at hand.
+
+    `collections` has the key, the short name and the downloads of each file that one stands for.
+    """
 
     made: set[str] = field(default_factory=set)
     downloads: dict[str, str] = field(default_factory=dict)
+    arrived: set[str] = field(default_factory=set)
+    collections: dict[str, tuple[str, str, dict[str, str]]] = field(default_factory=dict)
 
     def require(self, path: str) -> str:
         """The local path of a file that exists, or that the workflow will bring."""
@@ -22,7 +27,7 @@ class Files:
             self.downloads[local_path(path)] = path
             return local_path(path)
         file = Path(path)
-        if os.path.normpath(path) in self.made:
+        if {os.path.normpath(path), str(file.parent)} & self.made:
             return os.path.normpath(path)
         if file.is_file():
             return path

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from isoprism.model.errors import InputError, Problems
+from isoprism.model.errors import InputError, Problems, examples
 from isoprism.model.samples import Samples
 from isoprism.model.survival import follow_up
 from isoprism.workflow.dataset_checks import require_table
@@ -13,6 +13,7 @@ from isoprism.workflow.read_steps import annotation_files, bam_file, fastq_files
 
 Settings = Mapping[str, Any]
 BLOCK = 10
+UNSLICED = "unsliced_fragments"
 
 
 def steps(dataset: Dataset, settings: Settings) -> list[str]:
@@ -38,6 +39,9 @@ def check_dataset(dataset: Dataset, settings: Settings) -> set[str]:
         if not (settings["discover_duplications"] and settings["genes"]):
             require_table(dataset, "mutations", "max")
     dataset.wanted.add("annotation")
+    sliced = {gene.upper() for gene in dataset.sliced_genes}
+    if sliced and not set() < {gene.upper() for gene in settings["genes"]} <= sliced:
+        problems.add(f"`genes` must name some of the sliced genes: {examples(sorted(sliced))}.")
     if published and settings["discover_duplications"]:
         problems.add("`discover_duplications` needs `model: likelihood`.")
     if not published and settings["design_matrix"] == "polyester":
@@ -104,6 +108,19 @@ def libraries(dataset: Dataset, folder: str) -> list[dict[str, Any]]:
         else {key: fastq_files(dataset, one)[key] for key in ("fq1", "fq2")}
         for one in dataset.sequenced[folder]
     ]
+
+
+def unsliced_fragments(dataset: Dataset, folder: str) -> int:
+    """The size of the library that the sample's reads were cut from, or 0 if they are all of it."""
+    assert dataset.samples is not None
+    if not dataset.samples.has(UNSLICED):
+        return 0
+    return int(dataset.samples.numbers(UNSLICED).fillna(0)[dataset.sequenced[folder][0].sample])
+
+
+def scan_record(settings: Settings) -> str:
+    """What the job that reads a sample's files leaves in that sample's folder."""
+    return "fit.json" if settings["model"] == "likelihood" else "reads.json"
 
 
 def read_files(dataset: Dataset, folder: str) -> dict[str, list[str]]:

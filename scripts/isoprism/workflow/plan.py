@@ -27,6 +27,12 @@ class Plan:
     datasets: dict[str, Dataset] = field(default_factory=dict)
     analyses: dict[str, dict[str, Any]] = field(default_factory=dict)
     files: Files = field(default_factory=Files)
+    downloads: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def awaited(self) -> list[str]:
+        """The public datasets whose sheets are not yet at hand."""
+        return [name for name, dataset in self.datasets.items() if dataset.awaited]
 
     def dataset_of(self, analysis: str) -> Dataset:
         """A study that needs none has an empty one without a name."""
@@ -43,21 +49,23 @@ def make_plan(
     config: Mapping[str, Any],
     config_files: Iterable[str | Path] = (),
     programs_on_path: bool = True,
+    arrived: Iterable[str] = (),
 ) -> Plan:
     """Raises one InputError with all the mistakes of the config and the sample sheets."""
-    plan, problems, programs = Plan(), Problems(), set[str]()
+    plan, problems, programs = Plan(files=Files(arrived=set(arrived))), Problems(), set[str]()
     for path in config_files:
         for message in _repeated_keys(yaml.compose(Path(path).read_bytes()), str(path)):
             problems.add(message)
-    with problems.gather():
-        checked(config, "config", "")
+    plan.downloads = sound_part(config, "config", "", problems)["downloads"]
     datasets, analyses = (_section(config, key, problems) for key in ("datasets", "analyses"))
     if not datasets and not analyses:
         problems.add("the config: `datasets` is missing or empty. It names the data that exist.")
     for name, settings in datasets.items():
         with problems.gather():
             complete = checked(settings, "dataset", f"datasets.{name}")
-            plan.datasets[name] = plan_dataset(name, complete, plan.files, problems)
+            plan.datasets[name] = plan_dataset(
+                name, complete, plan.files, problems, plan.downloads["keep_reads"]
+            )
     plan.files.made |= {
         f"results/{name}/model.json"
         for name, settings in analyses.items()

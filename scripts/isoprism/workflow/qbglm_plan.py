@@ -46,9 +46,9 @@ def check_dataset(dataset: Dataset, settings: Settings) -> set[str]:
 
 
 def bam_files(dataset: Dataset, _: Settings) -> dict[str, list[str]]:
-    """The sheet's own, and those that STAR makes for the events in any case."""
+    """The sheet's own, and those that STAR makes for the events in any case, if they stay."""
     files: dict[str, list[str]] = {}
-    for library in dataset.aligned:
+    for library in [] if dataset.fetched_once else dataset.aligned:
         if not library.is_cram and (library.bam or dataset.origins["events"] == "reads"):
             files.setdefault(library.sample, []).append(bam_file(dataset, library))
     return files

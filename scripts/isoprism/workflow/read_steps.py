@@ -6,6 +6,15 @@ from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.job import STOP
 from isoprism.workflow.libraries import Library
 
+# The file of each library that a table is merged from.
+COUNTS = {
+    "isoforms": "salmon/quant.sf",
+    "genes": "genes.txt",
+    "exons": "exons.txt",
+    "events": "chains.npz",
+    "junctions": "chains.npz",
+}
+
 
 def annotation_files(dataset: Dataset) -> dict[str, str]:
     names = {"annotation": "annotation.json", "exons": "annotation.tsv"}
@@ -52,10 +61,8 @@ def files_by_sample(dataset: Dataset, table: str) -> dict[str, list[str]]:
     origin = dataset.origins[table]
     if origin != "reads":
         return dataset.inputs.get("events" if table in ("events", "junctions") else origin, {})
-    if table == "isoforms":
-        return dataset.by_sample(dataset.quantified, "salmon/quant.sf")
     return dataset.by_sample(
-        dataset.aligned, f"{table}.txt" if table in ("genes", "exons") else "chains.npz"
+        dataset.quantified if table == "isoforms" else dataset.aligned, COUNTS[table]
     )
 
 
@@ -68,13 +75,15 @@ def table_sources(dataset: Dataset, table: str) -> dict[str, Any]:
     files["merged"] = list(
         dict.fromkeys(path for own in files_by_sample(dataset, table).values() for path in own)
     )
+    if origin == "star" and dataset.bundle:
+        files["merged"] = [dataset.bundle]
     if table == "mutations":
         return files
     files |= {key: settings[key] for key in ("table", "gene_map") if key in settings}
     if origin == "reads" and table == "isoforms":
         files["gene_map"] = dataset.path("reference/transcripts.tsv")
         files["reference"] = dataset.path("reference/transcripts.json")
-        files["checked"] = [dataset.file_of(one, "salmon.json") for one in dataset.quantified]
+        files["checked"] = [dataset.count_of(one, "salmon.json") for one in dataset.quantified]
     elif table != "events" or origin in ("reads", "star"):
         files |= annotation_files(dataset)
     if table == "events" and dataset.has("annotation"):
@@ -85,19 +94,37 @@ def table_sources(dataset: Dataset, table: str) -> dict[str, Any]:
 
 def quality_steps(dataset: Dataset) -> list[dict[str, str]]:
     """Each library in each step that the run takes, with the files that tell how it went."""
-    steps = []
-    for on_genome, libraries in ((False, dataset.quantified), (True, dataset.aligned)):
-        taken = (
-            dataset.from_reads - {"isoforms"} if on_genome else dataset.from_reads & {"isoforms"}
-        )
-        for library in libraries if taken else []:
-            step = ("BAM" if library.bam else "STAR") if on_genome else "salmon"
-            names = {"record": "scan.json" if on_genome else "salmon.json"}
-            names |= {"fastq": "fastq.json"} if library.fq1 else {}
-            names |= {"star": "star/Log.final.out"} if step == "STAR" else {}
-            files = {key: dataset.file_of(library, name) for key, name in names.items()}
-            steps.append({"sample": library.sample, "library": library.kind, "step": step, **files})
-    return steps
+    return [
+        {
+            "sample": library.sample,
+            "library": library.kind,
+            **_quality_step(dataset, library, on_genome),
+        }
+        for on_genome in _steps_taken(dataset)
+        for library in (dataset.aligned if on_genome else dataset.quantified)
+    ]
+
+
+def _steps_taken(dataset: Dataset) -> list[bool]:
+    """For each, whether it is on the genome."""
+    return sorted({table != "isoforms" for table in dataset.from_reads})
+
+
+def _quality_step(dataset: Dataset, library: Library, on_genome: bool) -> dict[str, str]:
+    step = ("BAM" if library.bam else "STAR") if on_genome else "salmon"
+    names = {"record": "scan.json" if on_genome else "salmon.json"}
+    names |= {"fastq": "fastq.json"} if library.fq1 else {}
+    names |= {"star": "star/Log.final.out"} if step == "STAR" else {}
+    return {"step": step} | {key: dataset.count_of(library, name) for key, name in names.items()}
+
+
+def count_files(dataset: Dataset, library: Library) -> list[str]:
+    """All that the run's tables need of a library of FASTQ files."""
+    steps = [_quality_step(dataset, library, on_genome) for on_genome in _steps_taken(dataset)]
+    files = {path for step in steps for key, path in step.items() if key != "step"}
+    return sorted(
+        files | {dataset.count_of(library, COUNTS[table]) for table in dataset.from_reads}
+    )
 
 
 def mixed_message(dataset: Dataset, library: Library) -> str:

@@ -67,6 +67,8 @@ def sound_part(settings: Any, name: str, where: str, problems: Problems) -> dict
 def _completed(value: Any, rules: Mapping[str, Any]) -> Any:
     """Fill in defaults, and read values as their writer meant them."""
     kind, value = rules.get("type"), value.item() if isinstance(value, np.generic) else value
+    if "shorthand" in rules and isinstance(value, str):
+        value = {rules["shorthand"]: value}
     if isinstance(value, Mapping) and "properties" in rules:
         known = rules["properties"]
         given = {str(key): item for key, item in value.items()}
@@ -83,7 +85,7 @@ def _completed(value: Any, rules: Mapping[str, Any]) -> Any:
         return int(value)
     if not isinstance(value, str):
         return value
-    value = value.strip()
+    value = value.strip().upper() if rules.get("upper") else value.strip()
     # YAML 1.1 takes 1e-3 for text.
     if kind in ("number", "integer") and re.fullmatch(r"[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?", value):
         return _completed(float(value), rules)
@@ -111,5 +113,7 @@ def _explained(error: ValidationError, root: str) -> Iterator[str]:
             )
             found = "is empty" if given is None else f"is {given!r}"
             yield f"{where}: this {found}, and must be {kinds}."
+        case "pattern":
+            yield f"{where}: {given!r} is not {rules['expected']}."
         case _:
             yield f"{where}: {error.message}."

@@ -1,5 +1,6 @@
-"""A `source` fills in a dataset's keys with files that the workflow makes."""
+"""A simulated `source` fills in a dataset's keys with files that the workflow makes."""
 
+from isoprism.model.errors import InputError
 from isoprism.model.samples import Samples
 from isoprism.simulate.reads import read_sheet
 from isoprism.workflow.datasets import Dataset
@@ -39,6 +40,8 @@ SOURCE_FILES = {
 
 def fill_in_source(dataset: Dataset, files: Files) -> None:
     """Keys that the config gives itself come first."""
+    if len(dataset.settings["source"]) > 1:
+        raise InputError("a simulated `source` goes with no other.")
     ((kind, own),) = dataset.settings["source"].items()
     folder = f"results/sources/{dataset.name}"
     made = {key: f"{folder}/{file}" for key, file in SOURCE_FILES[kind].items()}

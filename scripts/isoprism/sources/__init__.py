@@ -1,0 +1,1 @@
+"""Public cohorts, references and gene sets, turned into ordinary input files."""

@@ -1,0 +1,119 @@
+"""A public `source` fills in a dataset's keys, and short names stand for public files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from isoprism.formats.sheet import read_samples
+from isoprism.model.errors import InputError
+from isoprism.sources.addresses import FOLDER, local_path, split_options, with_options
+from isoprism.sources.catalogue import folder_of, offers
+from isoprism.sources.collections import GO, collection
+from isoprism.sources.offers import SHEET, Part
+from isoprism.sources.references import NAMES, reference_urls
+from isoprism.workflow.datasets import Dataset
+from isoprism.workflow.files import Files
+from isoprism.workflow.libraries import Library
+from isoprism.workflow.schema import checked
+
+COLLECTIONS = f"{FOLDER}/collections"
+
+
+def parts_of(dataset: str, source: Mapping[str, Any]) -> dict[str, Part]:
+    return {
+        name: part
+        for offer in offers(dataset, source).values()
+        for name, part in offer.parts.items()
+    }
+
+
+def part_files(dataset: Dataset, name: str) -> dict[str, str]:
+    """The inputs of the job that writes one file of a source."""
+    part = parts_of(dataset.name, dataset.settings["source"])[name]
+    return {key: local_path(url) for key, url in part.urls.items()} | {
+        other.partition(".")[0]: f"{folder_of(dataset.name)}/{other}" for other in part.uses
+    }
+
+
+def part_source(dataset: Dataset, name: str) -> dict[str, Any]:
+    """The entry of `source` that gives this file, so that a change to another reruns nothing."""
+    source = dataset.settings["source"]
+    return {
+        kind: source[kind]
+        for kind, offer in offers(dataset.name, source).items()
+        if name in offer.parts
+    }
+
+
+def fill_in_public(dataset: Dataset, files: Files, keep_reads: bool) -> None:
+    """Keys that the config gives itself come first."""
+    folder = folder_of(dataset.name)
+    for offer in offers(dataset.name, dataset.settings["source"]).values():
+        for key, value in offer.keys.items():
+            own = dataset.settings.get(key)
+            # Half of one reference and half of another might be of two assemblies.
+            merges = isinstance(own, dict) and key != "reference"
+            dataset.settings[key] = value | own if merges else own or value
+        if SHEET in offer.parts and "samples" not in dataset.settings:
+            sheet = dataset.settings["samples"] = f"{folder}/{SHEET}"
+            dataset.awaited = sheet not in files.arrived
+            _take_sheet(dataset, offer.reads, keep_reads)
+        used = {name for name in offer.parts if f"{folder}/{name}" in str(dataset.settings)}
+        for name in sorted(used.union(*(offer.parts[name].uses for name in used))):
+            files.made.add(f"{folder}/{name}")
+            for url in offer.parts[name].urls.values():
+                files.require(url)
+        if "junctions" in used:
+            dataset.bundle = f"{folder}/junctions"
+    dataset.settings = checked(dataset.settings, "dataset", "")
+
+
+def _take_sheet(dataset: Dataset, reads: str, keep_reads: bool) -> None:
+    """Until the sheet exists, one nameless library tells the plan which kind of reads will come."""
+    if dataset.awaited:
+        files: dict[str, Any] = {"fq1": ["-"], "fq2": ["-"]} if reads == "paired" else {"bam": "-"}
+        dataset.libraries = [Library("", reads, "", **files)] * bool(reads)
+    else:
+        dataset.samples = read_samples(dataset.settings["samples"])
+    dataset.fetched_once = reads == "paired" and not keep_reads
+    if dataset.samples is not None and dataset.fetched_once:
+        for mate in ("fq1", "fq2"):
+            dataset.samples.rows[mate] = dataset.samples.rows[mate].map(_once)
+
+
+def _once(address: str) -> str:
+    url, options = split_options(address)
+    return url and with_options(url, **options, once=True)
+
+
+def expand_references(reference: dict[str, str]) -> None:
+    """A file of the same name comes before a short name."""
+    if "name" in reference:
+        if not (urls := reference_urls(name := reference.pop("name"))):
+            raise InputError(f"`reference`: there is no {name!r}. The short names are {NAMES}.")
+        reference |= {key: urls[key] for key in ("genome", "annotation") if key not in reference}
+    for key, name in reference.items():
+        if (urls := reference_urls(name)) and not Path(name).is_file():
+            if key not in urls:
+                raise InputError(
+                    f"`reference.{key}`: {name} has no such file. Its `genome` and `annotation` "
+                    "give the transcripts."
+                )
+            reference[key] = urls[key]
+
+
+def expand_collections(settings: dict[str, Any], files: Files) -> None:
+    """A method that reads the Gene Ontology itself gets its two files, for any `namespace`."""
+    for key, name in list(settings.items()):
+        if isinstance(name, str) and (found := collection(key, name)) and not Path(name).is_file():
+            file, part = found
+            if part.urls == GO and "namespace" in settings:
+                settings |= GO
+                continue
+            path = settings[key] = f"{COLLECTIONS}/{file}"
+            files.made.add(path)
+            files.collections[file] = (
+                key,
+                name.lower(),
+                {role: files.require(url) for role, url in part.urls.items()},
+            )
