@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
@@ -20,32 +21,35 @@ STARTED = time.time()
 TEMPLATES = sorted(map(str, (ROOT / "resources" / "report").iterdir()))
 
 
-def checked_plan(arrived=()):
+def planned(arrived=()):
+    """The plan, or else the mistakes that stand in its way."""
     deployed = bool(workflow.deployment_settings.deployment_method)
     try:
-        return make_plan(config, workflow.configfiles, not deployed, arrived)
+        return make_plan(config, workflow.configfiles, not deployed, arrived), []
     except InputError as error:
-        listed = "".join(f"\n  - {message}" for message in error.messages)
-    if arrived:
-        # In an input function, Snakemake would print a traceback for an error, or pass over it.
-        sys.exit(f"A source's sample sheet has arrived. Please mend:{listed}")
-    raise WorkflowError(f"Nothing has run. Please mend:{listed}")
+        return None, list(error.messages)
 
 
-PLAN = checked_plan()
+PLAN, mistakes = planned()
+if mistakes:
+    raise WorkflowError("\n  - ".join(["Nothing has run. Please mend:", *mistakes]))
 
 
-def take_sheets(names):
-    """Plan again, with these public datasets' sheets at hand."""
-    sheets = {PLAN.datasets[name].settings["samples"] for name in names}
-    vars(PLAN).update(vars(checked_plan(PLAN.files.arrived | sheets)))
+@cache
+def take_sheet(name):
+    """Plan again, with a public dataset's sheet at hand. Returns the mistakes that it shows."""
+    plan, mistakes = planned(PLAN.files.arrived | {PLAN.datasets[name].settings["samples"]})
+    if plan:
+        vars(PLAN).update(vars(plan))
+    return mistakes
 
 
 def dataset_with_sheet(name):
     """A public dataset knows its samples only after a download. Its jobs wait for that."""
     if name in PLAN.awaited:
         checkpoints.source_samples.get(dataset=name)
-        take_sheets([name])
+        if take_sheet(name):
+            checkpoints.refuse_sheet.get(dataset=name)
     return PLAN.datasets[name]
 
 

@@ -1,5 +1,3 @@
-from functools import cache
-
 from isoprism.workflow import public
 from isoprism.workflow.batches import Batches
 
@@ -28,11 +26,14 @@ def get_short_name(wildcards):
 
 def address_of(path):
     """On a cluster's node, a job that fetches reads is the first to need their sheet."""
-    if path not in PLAN.files.downloads:
-        take_sheets(
-            name for name in PLAN.awaited if Path(PLAN.datasets[name].settings["samples"]).exists()
-        )
+    for name in PLAN.awaited * (path not in PLAN.files.downloads):
+        if Path(PLAN.datasets[name].settings["samples"]).exists():
+            take_sheet(name)
     return PLAN.files.downloads[path]
+
+
+def get_mistakes(wildcards):
+    return take_sheet(wildcards.dataset)
 
 
 def get_url(wildcards):
@@ -153,6 +154,25 @@ checkpoint source_samples:
         source=source_entry("samples.tsv"),
     script:
         "../scripts/source_part.py"
+
+
+# An input function that stopped the run itself would cut other jobs short.
+checkpoint refuse_sheet:
+    """Fail, with the mistakes of the config that a public cohort's sheet has shown."""
+    output:
+        "results/sources/{dataset}/never_written",
+    log:
+        "logs/sources/{dataset}/mistakes.log",
+    conda:
+        "../envs/isoprism.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(500, 0),
+        runtime=minutes(5, 0),
+    params:
+        mistakes=get_mistakes,
+    script:
+        "../scripts/refuse_sheet.py"
 
 
 rule source_table:

@@ -13,6 +13,8 @@ import numpy as np
 import pandas as pd
 
 from isoprism.formats.annotation import write_gtf
+from isoprism.formats.bam import bam_record, write_bam
+from isoprism.formats.fasta import read_fasta
 from isoprism.model.sequences import reverse_complement
 from isoprism.simulate.cohort import simulate_cohort
 from isoprism.simulate.exons import simulate_exons
@@ -92,7 +94,7 @@ class Tcga:
     """A simulated cohort under TCGA's barcodes."""
 
     def __init__(self, patients=16):
-        self.cohort = cohort = simulate_cohort(patients=patients, genes=600, gene_sets=40, seed=1)
+        self.cohort = cohort = simulate_cohort(patients=patients, genes=600, gene_sets=150, seed=1)
         sheet = cohort.samples
         self.patients = "TCGA-AA-" + sheet["patient"].str[-3:].str.zfill(4)
         barcodes = (
@@ -182,7 +184,7 @@ class Tcga:
 
     def kegg(self):
         members = self.cohort.gene_sets.replace(self.symbols)
-        spare = [f"hsa{number:05}" for number in range(100)]
+        spare = [f"hsa{number:05}" for number in range(200)]
         ids = dict(zip(members["set"].unique(), CANCERS + spare, strict=False))
         lines = {
             "list/hsa": [
@@ -223,8 +225,24 @@ class Tcga:
         }
 
 
+def npm1_carrier(data, seed):
+    """A BAM file of unmapped pairs, with NPM1's commonest insertion on half of its molecules."""
+    rng, records = np.random.default_rng(seed), []
+    wild = next(
+        text for _, text in read_fasta(data / "aml_genes/transcripts.fa") if "GATCTCTGGCAG" in text
+    )
+    for text in (wild, wild.replace("GATCTCTGGCAG", "GATCTCTGTCTGGCAG")):
+        for at in rng.integers(len(text) - 300, size=2000):
+            end, name = at + rng.integers(200, 300), f"r{len(records)}"
+            reads = {77: text[at : at + 100], 141: reverse_complement(text[end - 100 : end])}
+            records += [bam_record(name, flag, -1, [], -1, read) for flag, read in reads.items()]
+    with tempfile.TemporaryDirectory() as folder:
+        write_bam(f"{folder}/a.bam", "chr5", 1000, records)
+        return Path(folder, "a.bam").read_bytes()
+
+
 def beataml(data, n_samples):
-    """The real clinical and mutation tables. Open reads stand in for the closed ones."""
+    """The real clinical and mutation tables. The reads are simulated."""
     folder, base = data / "beataml", "/github.com/biodev/beataml2.0_data/raw/main"
     clinical = pd.read_excel(folder / "beataml_wv1to4_clinical.xlsx", engine="calamine")
     specimens = clinical.dropna(
@@ -234,11 +252,15 @@ def beataml(data, n_samples):
     curves = curves.merge(clinical[["dbgap_subject_id", "dbgap_rnaseq_sample"]]).assign(
         paper_inclusion="TRUE"
     )
-    bams = sorted((data / "leucegene_aml").glob("*.bam"))
+    bams = [npm1_carrier(data, at) for at in range(n_samples)]
+    calls = pd.read_csv(folder / "beataml_wes_wv1to4_mutations_dbgap.txt.gz", sep="\t").query(
+        "symbol == 'NPM1' and alt == 'CTCTG'"
+    )
+    specimens = specimens[specimens["dbgap_dnaseq_sample"].isin(calls["dbgap_sample_id"])]
     hits = [
         {
             "file_id": f"uuid-{at}",
-            "md5sum": hashlib.md5(bams[at].read_bytes()).hexdigest(),
+            "md5sum": hashlib.md5(bams[at]).hexdigest(),
             "total_reads": 80_000_000,
             "cases": [{"samples": [{"submitter_id": name}]}],
         }
@@ -249,8 +271,8 @@ def beataml(data, n_samples):
         page = hits[int(query["from"][0]) :][:2]
         return json.dumps({"data": {"hits": page, "pagination": {"total": len(hits)}}}).encode()
 
-    def controlled(path):
-        return lambda _, headers: path.read_bytes() if headers["X-Auth-Token"] == TOKEN else 403
+    def controlled(body):
+        return lambda _, headers: body if headers["X-Auth-Token"] == TOKEN else 403
 
     return {
         f"{base}/beataml_wv1to4_clinical.xlsx": (

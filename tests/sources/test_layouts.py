@@ -224,6 +224,18 @@ def test_short_names_give_sets_motifs_and_edges(tcga, data, tmp_path):
     assert not (tmp_path.parent / "outside.meme").exists()
 
 
+def test_a_sources_scale_outranks_the_default_but_not_a_table_of_ones_own():
+    Path("mine.tsv").write_text("-")
+    own = {"a": {}, "b": {"isoforms": {"table": "mine.tsv", "unit": "log"}}}
+    plan = make_plan(
+        {"datasets": {name: {"source": {"toil": "LUSC"}, **keys} for name, keys in own.items()}}
+    )
+    assert [one.settings["isoforms"]["log"]["offset"] for one in plan.datasets.values()] == [
+        0.001,
+        1,
+    ]
+
+
 def test_a_short_reference_replaces_the_sources_whole_and_a_file_comes_first():
     Path("gencode_v44").write_text("-")
     dataset = {"source": {"beataml": {"slice_genes": ["TP53"]}}}

@@ -108,6 +108,8 @@ def test_slices_reach_max_and_the_token_reaches_no_file(data, tmp_path):
         table(tmp_path, "beataml_mutants/libraries.tsv")["library_size"].to_list()
         == [40_000_000] * 3
     )
+    given = table(tmp_path, "beataml_mutants/mutations.tsv").query("given and detected")
+    assert given["mutant_fraction"].to_list() == pytest.approx([0.5] * 3, abs=0.1)
     holders = [
         path.name
         for path in tmp_path.rglob("*")

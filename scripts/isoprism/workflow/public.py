@@ -11,7 +11,7 @@ from isoprism.sources.catalogue import folder_of, offers
 from isoprism.sources.collections import GO, collection
 from isoprism.sources.offers import SHEET, Part
 from isoprism.sources.references import NAMES, reference_urls
-from isoprism.workflow.datasets import Dataset
+from isoprism.workflow.datasets import IMPORTS, Dataset
 from isoprism.workflow.files import Files
 from isoprism.workflow.libraries import Library
 from isoprism.workflow.schema import checked
@@ -50,10 +50,7 @@ def fill_in_public(dataset: Dataset, files: Files, keep_reads: bool) -> None:
     folder = folder_of(dataset.name)
     for offer in offers(dataset.name, dataset.settings["source"]).values():
         for key, value in offer.keys.items():
-            own = dataset.settings.get(key)
-            # Half of one reference and half of another might be of two assemblies.
-            merges = isinstance(own, dict) and key != "reference"
-            dataset.settings[key] = value | own if merges else own or value
+            dataset.settings[key] = _merged(key, value, dataset.settings.get(key))
         if SHEET in offer.parts and "samples" not in dataset.settings:
             sheet = dataset.settings["samples"] = f"{folder}/{SHEET}"
             dataset.awaited = sheet not in files.arrived
@@ -66,6 +63,14 @@ def fill_in_public(dataset: Dataset, files: Files, keep_reads: bool) -> None:
         if "junctions" in used:
             dataset.bundle = f"{folder}/junctions"
     dataset.settings = checked(dataset.settings, "dataset", "")
+
+
+def _merged(key: str, offered: Any, own: Any) -> Any:
+    """A config's own table or reference stands whole: half of each might be of two assemblies."""
+    if not isinstance(own, dict) or key == "reference" or own.keys() & IMPORTS:
+        return own or offered
+    defaults = checked({}, "dataset", "").get(key, {})
+    return offered | {name: value for name, value in own.items() if value != defaults.get(name)}
 
 
 def _take_sheet(dataset: Dataset, reads: str, keep_reads: bool) -> None:
