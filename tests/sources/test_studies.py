@@ -121,10 +121,14 @@ def test_slices_reach_max_and_the_token_reaches_no_file(data, tmp_path):
 def test_reads_come_in_batches_go_once_counted_and_their_counts_outlive_an_upgrade(tmp_path):
     config = {
         "datasets": {
-            "d": {"source": {"ena": "PRJNA1"}, "reference": "gencode_v19", "tables": ["events"]}
+            "d": {
+                "source": {"ena": "PRJNA1"},
+                "reference": "gencode_v19",
+                "tables": ["events", "genes", "isoforms"],
+            }
         }
     }
-    with serving(providers.ccle(3)) as server:
+    with serving(providers.ccle(2)) as server:
         on_disk = []
         server.on_request = lambda _: on_disk.append(len(reads_on_disk(tmp_path)))
         run(tmp_path, config, server, "download", reads_at_once=1)
@@ -142,7 +146,7 @@ def test_reads_come_in_batches_go_once_counted_and_their_counts_outlive_an_upgra
         shutil.rmtree(tmp_path / "results/datasets/d/libraries")
         run(tmp_path, config, server, "--forcerun", "dataset_annotation", "scan_bam", "star_index")
         assert len(server.requests) == asked
-    assert table(tmp_path, "datasets/d/inclusion.tsv").equals(before) and before.shape[1] == 4
+    assert table(tmp_path, "datasets/d/inclusion.tsv").equals(before) and before.shape[1] == 3
     assert before.iloc[:, 1:].sum().min() > 100
 
 

@@ -14,6 +14,7 @@ COUNTS = {
     "events": "chains.npz",
     "junctions": "chains.npz",
 }
+SUMMED_UP = {"genes", "exons"}  # featureCounts writes a summary beside these
 
 
 def annotation_files(dataset: Dataset) -> dict[str, str]:
@@ -75,6 +76,8 @@ def table_sources(dataset: Dataset, table: str) -> dict[str, Any]:
     files["merged"] = list(
         dict.fromkeys(path for own in files_by_sample(dataset, table).values() for path in own)
     )
+    if origin == "reads" and table in SUMMED_UP:
+        files["summaries"] = [f"{path}.summary" for path in files["merged"]]
     if origin == "star" and dataset.bundle:
         files["merged"] = [dataset.bundle]
     if table == "mutations":
@@ -122,9 +125,9 @@ def count_files(dataset: Dataset, library: Library) -> list[str]:
     """All that the run's tables need of a library of FASTQ files."""
     steps = [_quality_step(dataset, library, on_genome) for on_genome in _steps_taken(dataset)]
     files = {path for step in steps for key, path in step.items() if key != "step"}
-    return sorted(
-        files | {dataset.count_of(library, COUNTS[table]) for table in dataset.from_reads}
-    )
+    names = [COUNTS[table] for table in dataset.from_reads]
+    names += [f"{COUNTS[table]}.summary" for table in dataset.from_reads & SUMMED_UP]
+    return sorted(files | {dataset.count_of(library, name) for name in names})
 
 
 def mixed_message(dataset: Dataset, library: Library) -> str:
