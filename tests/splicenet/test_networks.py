@@ -329,3 +329,10 @@ def test_blocks_give_the_tables_of_one_job(tmp_path):
         == whole["networks"].loc[0, "n_significant"]
         > 50
     )
+
+
+def test_known_edges_take_labels_with_decimals_and_need_both_genes(write):
+    text = "gene_a;gene_b;label\nA;B;1,0\nA;C;0,0\n"
+    assert read_known_edges(str(write("e.csv", text)))["edge"].to_list() == [True, False]
+    with pytest.raises(InputError, match="row 4: an edge needs two genes"):
+        read_known_edges(str(write("e.csv", text + "B;;1\n")))

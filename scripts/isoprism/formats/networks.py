@@ -38,10 +38,12 @@ def read_known_edges(path: str) -> pd.DataFrame:
             f"{path}: known edges need two columns of genes, and may have a third called label."
         )
     words = (
-        cells.loc[genes.index, labelled[0]].str.lower()
+        cells.loc[genes.index, labelled[0]].str.lower().str.replace(r"[.,]0+$", "", regex=True)
         if len(labelled)
         else pd.Series("1", genes.index)
     )
+    if len(lone := genes.index[(genes.iloc[:, :2] == "").any(axis=1)]):
+        raise InputError(f"{place(path, lone[0])}: an edge needs two genes.")
     if len(odd := words[~words.isin(LABELS)]):
         raise InputError(f"{place(path, odd.index[0])}: the label {odd.iloc[0]!r} is not 1 or 0.")
     return pd.DataFrame(

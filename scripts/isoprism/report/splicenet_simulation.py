@@ -7,9 +7,14 @@ from isoprism.report.splicenet.findings import CITATIONS
 
 def describe(analysis: Analysis) -> Page:
     table, settings = analysis.result["simulation"], analysis.settings
-    means = table.groupby("test", sort=False)[["size", "f_score"]].mean()
+    # A test that skips the hardest settings would otherwise look the best.
+    made = table.groupby(["exons_a", "exons_b", "n_samples"])["size"].transform(
+        lambda own: own.notna().all()
+    )
+    shared = table[made.astype(bool)] if made.any() else table.dropna(subset="size")
+    means = shared.groupby("test", sort=False)[["size", "f_score"]].mean()
     summary = [
-        "The F-score averages "
+        "Over the settings that these tests all allow, the F-score averages "
         + ", ".join(f"{row.f_score:.2f} for {row.Index}" for row in means.itertuples())
         + ".",
         f"At a nominal {percent(settings['significance_level'])}, the share of independent pairs "
