@@ -1,9 +1,4 @@
-from isoprism.workflow import drug_plan
-
-
-def get_drug_blocks(wildcards):
-    count = of_analysis(drug_plan.n_blocks)(wildcards)
-    return [f"results/{wildcards.analysis}/blocks/{block + 1}_of_{count}" for block in range(count)]
+include: "functions/drug_response.smk"
 
 
 rule drug_block:

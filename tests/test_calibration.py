@@ -1,4 +1,4 @@
-"""The error-rate and power checks of benchmarks/, each held to its target."""
+"""The quicker error-rate and power checks of benchmarks/, each held to its target."""
 
 import pytest
 
@@ -17,11 +17,25 @@ CHECKS = [
     *mixed_model.CHECKS,
     *qbglm.CHECKS,
     *drug_response.CHECKS,
-    *splicenet.CHECKS[:-1],
+    *splicenet.CHECKS,
 ]
+# Each of these takes a minute or more, and is left to `make calibration`.
+SLOW = {
+    n1pas.real_patient_with_random_sets,
+    n1pas.random_sets_in_cohorts,
+    n1pas_cohorts.unrelated_survival,
+    mixed_model.depth_and_other_designs,
+    mixed_model.pairs,
+    mixed_model.confounded_batch,
+    splicenet.independent_in_small_and_large_groups,
+}
 
 
-@pytest.mark.parametrize("check", CHECKS, ids=lambda check: f"{check.__module__}.{check.__name__}")
+@pytest.mark.parametrize(
+    "check",
+    [check for check in CHECKS if check not in SLOW],
+    ids=lambda check: f"{check.__module__}.{check.__name__}",
+)
 def test_targets_are_met(check):
     measures = list(check())
     assert measures

@@ -1,0 +1,16 @@
+from isoprism.model.mutations import REFERENCE_TABLES
+from isoprism.workflow import max_plan
+
+MUTANT_REFERENCE = "results/{analysis}/reference"
+MAX_SAMPLE = "results/{analysis}/samples/{sample}"
+
+
+def per_sample(file):
+    return lambda wildcards: [
+        f"results/{wildcards.analysis}/samples/{folder}/{file}"
+        for folder in of_analysis(max_plan.sample_folders)(wildcards)
+    ]
+
+
+def of_sample(function):
+    return lambda wildcards: function(analysed_dataset(wildcards), wildcards.sample)
