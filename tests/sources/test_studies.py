@@ -1,5 +1,6 @@
 """Public cohorts through Snakemake, from download to report, against a server on loopback."""
 
+import gzip
 import shutil
 
 import numpy as np
@@ -183,3 +184,44 @@ def test_a_study_runs_from_download_to_report(name, data, tmp_path):
     with serving(files) as server:
         run(tmp_path, config, server, gdc_token_file="token.txt", reads_at_once=4)
     assert reported(tmp_path) == set(config["analyses"]) and reads_on_disk(tmp_path) == []
+
+
+@pytest.mark.whole_study
+def test_the_routes_that_no_study_takes(data, tmp_path):
+    tcga, rng = Tcga(3), np.random.default_rng(0)
+    exons = tcga.cohort.exons
+    introns = exons.assign(next=exons.groupby("transcript")["start"].shift(-1)).dropna(
+        subset="next"
+    )
+    ids = {
+        f"chrS:{row.end}:{row.strand},chrS:{row.next:.0f}:{row.strand}"
+        for row in introns.itertuples()
+    }
+    junctions = pd.DataFrame(rng.poisson(20, (len(ids), 6)), sorted(ids), tcga.counts.columns)
+    files = tcga.firehose("LUSC") | tcga.ucsc() | providers.ccle(2) | providers.beataml(data, 1)
+    files |= providers.firehose_matrix(
+        "LUSC", "junction_quantification", "junction", raw_counts=junctions
+    )
+    files["/data.broadinstitute.org/ccle/CCLE_RNAseq_genes_counts_20180929.gct.gz"] = gzip.compress(
+        b"#1.2\n1\t2\nName\tDescription\tC1_SKIN\tC0_LUNG\nG1\tA\t3\t4\n"
+    )
+    config = beataml_config(tmp_path, "beataml_mutants")
+    config["datasets"]["beataml"]["source"] = {"beataml": {"whole_reads": True}}
+    config["datasets"] |= {
+        "tcga": {"source": {"firehose": {"cohort": "LUSC", "tables": ["junctions", "genes"]}}},
+        "lines": {"source": {"ccle": {}, "ctrp": {}}},
+        "kept": {
+            "source": {"ena": {"project": "PRJNA1", "samples": "C0_LUNG"}},
+            "reference": "gencode_v19",
+            "tables": "isoforms",
+        },
+    }
+    with serving(files) as server:
+        run(tmp_path, config, server, gdc_token_file="token.txt", keep_reads=True)
+    assert table(tmp_path, "datasets/tcga/inclusion.tsv").iloc[:, 1:].mean().between(15, 30).all()
+    assert table(tmp_path, "datasets/lines/drug_response.tsv")["sample"].to_list() == [
+        "C0_LUNG",
+        "C1_SKIN",
+    ]
+    assert table(tmp_path, "beataml_mutants/libraries.tsv")["library_size"].to_list() == [4000]
+    assert len(list(tmp_path.glob("results/downloads/*/SRR*.fastq.gz"))) == 2
