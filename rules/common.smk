@@ -15,6 +15,7 @@ from isoprism.model.errors import InputError
 from isoprism.workflow.analyses import METHODS
 from isoprism.workflow.job import stops_since
 from isoprism.workflow.plan import NAME, make_plan
+from isoprism.workflow.public import sheet_of
 
 DESIGN_KEYS = ("contrast", "subset", "paired_by", "covariates", "categorical", "numeric")
 STARTED = time.time()
@@ -38,7 +39,7 @@ if mistakes:
 @cache
 def take_sheet(name):
     """Plan again, with a public dataset's sheet at hand. Returns the mistakes that it shows."""
-    plan, mistakes = planned(PLAN.files.arrived | {PLAN.datasets[name].settings["samples"]})
+    plan, mistakes = planned(PLAN.files.arrived | {sheet_of(name)})
     if plan:
         vars(PLAN).update(vars(plan))
     return mistakes

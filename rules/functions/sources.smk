@@ -27,7 +27,7 @@ def get_short_name(wildcards):
 def address_of(path):
     """On a cluster's node, a job that fetches reads is the first to need their sheet."""
     for name in PLAN.awaited * (path not in PLAN.files.downloads):
-        if Path(PLAN.datasets[name].settings["samples"]).exists():
+        if Path(sheet_of(name)).exists():
             take_sheet(name)
     return PLAN.files.downloads[path]
 

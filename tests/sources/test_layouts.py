@@ -236,6 +236,29 @@ def test_a_sources_scale_outranks_the_default_but_not_a_table_of_ones_own():
     ]
 
 
+def test_a_sheet_of_ones_own_takes_the_sources_lanes():
+    sheet = Path("results/sources/d/samples.tsv")
+    sheet.parent.mkdir(parents=True)
+    sheet.write_text(
+        "sample\tfq1\tfq2\n"
+        + "".join(f"{name}\thttps://h/{at}.fq\t\n" for at, name in enumerate("AAB"))
+    )
+    Path("mine.csv").write_text("sample,group\nA,x\n")
+    config = {
+        "datasets": {
+            "d": {"source": {"ena": "PRJNA1"}, "samples": "mine.csv", "reference": "gencode_v19"}
+        }
+    }
+    assert make_plan(config, programs_on_path=False).awaited == ["d"]
+    dataset = make_plan(config, (), False, [str(sheet)]).datasets["d"]
+    (library,) = dataset.libraries
+    assert [Path(path).name for path in library.fq1] == ["0.fq", "1.fq"]
+    assert dataset.fetched_once and dataset.samples.text("group").to_list() == ["x"]
+    Path("mine.csv").write_text("sample,group\nC,x\n")
+    with pytest.raises(InputError, match=r"mine.csv, row 2.*no reads of 'C'"):
+        make_plan(config, (), False, [str(sheet)])
+
+
 def test_a_short_reference_replaces_the_sources_whole_and_a_file_comes_first():
     Path("gencode_v44").write_text("-")
     dataset = {"source": {"beataml": {"slice_genes": ["TP53"]}}}

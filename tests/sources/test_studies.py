@@ -207,11 +207,13 @@ def test_the_routes_that_no_study_takes(data, tmp_path):
     )
     config = beataml_config(tmp_path, "beataml_mutants")
     config["datasets"]["beataml"]["source"] = {"beataml": {"whole_reads": True}}
+    (tmp_path / "mine.csv").write_text("sample,group\nC0_LUNG,x\n")
     config["datasets"] |= {
         "tcga": {"source": {"firehose": {"cohort": "LUSC", "tables": ["junctions", "genes"]}}},
         "lines": {"source": {"ccle": {}, "ctrp": {}}},
         "kept": {
-            "source": {"ena": {"project": "PRJNA1", "samples": "C0_LUNG"}},
+            "samples": "mine.csv",
+            "source": {"ena": "PRJNA1"},
             "reference": "gencode_v19",
             "tables": "isoforms",
         },

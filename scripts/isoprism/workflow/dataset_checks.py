@@ -59,7 +59,8 @@ def plan_dataset(
     with problems.gather(where):
         _check_import(dataset)
         source = sample_source(dataset.settings)[1]
-        if dataset.samples is None and source is not None and all(map(files.at_hand, source)):
+        unread = dataset.samples is None and not dataset.awaited
+        if unread and source is not None and all(map(files.at_hand, source)):
             dataset.samples = samples_of(dataset.settings)
     if (samples := dataset.samples) is not None:
         for check in (_check_matrices, _find_quant_files, _find_event_files, _find_reads):

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from isoprism.formats.sheet import read_samples
-from isoprism.model.errors import InputError
+from isoprism.model.errors import InputError, examples, suggestion
+from isoprism.model.samples import Samples
 from isoprism.sources.addresses import FOLDER, local_path, split_options, with_options
 from isoprism.sources.catalogue import folder_of, offers
 from isoprism.sources.collections import GO, collection
@@ -17,6 +18,10 @@ from isoprism.workflow.libraries import Library
 from isoprism.workflow.schema import checked
 
 COLLECTIONS = f"{FOLDER}/collections"
+
+
+def sheet_of(dataset: str) -> str:
+    return f"{folder_of(dataset)}/{SHEET}"
 
 
 def parts_of(dataset: str, source: Mapping[str, Any]) -> dict[str, Part]:
@@ -51,11 +56,12 @@ def fill_in_public(dataset: Dataset, files: Files, keep_reads: bool) -> None:
     for offer in offers(dataset.name, dataset.settings["source"]).values():
         for key, value in offer.keys.items():
             dataset.settings[key] = _merged(key, value, dataset.settings.get(key))
-        if SHEET in offer.parts and "samples" not in dataset.settings:
-            sheet = dataset.settings["samples"] = f"{folder}/{SHEET}"
-            dataset.awaited = sheet not in files.arrived
-            _take_sheet(dataset, offer.reads, keep_reads)
         used = {name for name in offer.parts if f"{folder}/{name}" in str(dataset.settings)}
+        if SHEET in offer.parts and ("samples" not in dataset.settings or offer.reads):
+            used.add(SHEET)
+            dataset.settings.setdefault("samples", sheet_of(dataset.name))
+            dataset.awaited = sheet_of(dataset.name) not in files.arrived
+            _take_sheet(dataset, offer.reads, keep_reads)
         for name in sorted(used.union(*(offer.parts[name].uses for name in used))):
             files.made.add(f"{folder}/{name}")
             for url in offer.parts[name].urls.values():
@@ -73,17 +79,30 @@ def _merged(key: str, offered: Any, own: Any) -> Any:
     return offered | {name: value for name, value in own.items() if value != defaults.get(name)}
 
 
+def _with_reads(own: Samples, offered: Samples) -> Samples:
+    """A sheet of the user's own picks the samples, and the source's still names their reads."""
+    if len(absent := own.names.difference(offered.names)):
+        raise InputError(
+            f"{own.where(absent[0], 'sample')}: the source has no reads of {examples(absent)}. "
+            f"{suggestion(absent[0], offered.names)}"
+        )
+    reads = offered.rows.set_index("sample").filter(["fq1", "fq2", "bam", "unsliced_fragments"])
+    rows = own.rows.drop(columns=reads.columns, errors="ignore").drop_duplicates("sample")
+    return Samples(rows.join(reads, on="sample"), own.source)
+
+
 def _take_sheet(dataset: Dataset, reads: str, keep_reads: bool) -> None:
     """Until the sheet exists, one nameless library tells the plan which kind of reads will come."""
     if dataset.awaited:
         files: dict[str, Any] = {"fq1": ["-"], "fq2": ["-"]} if reads == "paired" else {"bam": "-"}
         dataset.libraries = [Library("", reads, "", **files)] * bool(reads)
     else:
-        dataset.samples = read_samples(dataset.settings["samples"])
+        own, offered = map(read_samples, (dataset.settings["samples"], sheet_of(dataset.name)))
+        dataset.samples = _with_reads(own, offered) if reads else own
     dataset.fetched_once = reads == "paired" and not keep_reads
     if dataset.samples is not None and dataset.fetched_once:
         for mate in ("fq1", "fq2"):
-            dataset.samples.rows[mate] = dataset.samples.rows[mate].map(_once)
+            dataset.samples.rows[mate] = list(map(_once, dataset.samples.rows[mate]))
 
 
 def _once(address: str) -> str:

@@ -163,6 +163,9 @@ def _covariate(name: str, levels: pd.Series, samples: Samples, result: Result) -
         return samples.numbers(name).to_numpy(float)[None]
     column = samples.levels(name)
     matches = np.array([column.str.casefold() == level.casefold() for level in levels])
+    if levels.nunique() == 1:
+        # A lone indicator sets its level against all others.
+        return np.where(column.notna(), matches, np.nan)
     if len(unseen := column[~matches.any(axis=0)].dropna().unique()):
         result.note(
             f"The models have not seen {examples(unseen)} as a {name}, which then counts as "
