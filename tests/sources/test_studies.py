@@ -131,7 +131,10 @@ def test_reads_come_in_batches_go_once_counted_and_their_counts_outlive_an_upgra
     }
     with serving(providers.ccle(2)) as server:
         on_disk = []
-        server.on_request = lambda _: on_disk.append(len(reads_on_disk(tmp_path)))
+        # When a file of reads is asked for, at most its mate may be there.
+        server.on_request = lambda path: (
+            "SRR" in path and on_disk.append(len(reads_on_disk(tmp_path)))
+        )
         run(tmp_path, config, server, "download", reads_at_once=1)
         assert reads_on_disk(tmp_path) == ["SRR0_1.fastq.gz", "SRR0_2.fastq.gz"]
         asked = len(server.requests)
