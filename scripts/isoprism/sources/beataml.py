@@ -12,7 +12,7 @@ from isoprism.model.errors import InputError, examples
 from isoprism.sources.addresses import GDC, with_options
 from isoprism.sources.barcodes import with_follow_up
 from isoprism.sources.ena import only_listed
-from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, save
+from isoprism.sources.offers import SHEET, UNSLICED, Offer, Part, Paths, Settings, save
 from isoprism.sources.streams import positions, read_text_table
 
 BASE = "https://github.com/biodev/beataml2.0_data/raw/main"
@@ -129,7 +129,7 @@ def _reads(own: Settings, listing: str, known: pd.Series) -> pd.DataFrame:
             f"{listing}: the GDC gives no total of reads for {examples(uncounted, 3)}, without "
             "which a slice has no CPM. Use `whole_reads: true`."
         )
-    return reads.assign(unsliced_fragments=[hit["total_reads"] // 2 for hit in hits.values()])
+    return reads.assign(**{UNSLICED: [hit["total_reads"] // 2 for hit in hits.values()]})
 
 
 def _bam_url(own: Settings, sample: str, hit: Settings) -> str:

@@ -12,6 +12,7 @@ from isoprism.formats.table import Table
 Paths = Mapping[str, str]
 Settings = Mapping[str, Any]
 SHEET = "samples.tsv"
+UNSLICED = "unsliced_fragments"  # the sheet's column for the library that a slice was cut from
 
 
 class Part(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any
 from isoprism.model.errors import InputError, Problems, examples
 from isoprism.model.samples import Samples
 from isoprism.model.survival import follow_up
+from isoprism.sources.offers import UNSLICED
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.libraries import folder_name
@@ -13,7 +14,6 @@ from isoprism.workflow.read_steps import annotation_files, bam_file, fastq_files
 
 Settings = Mapping[str, Any]
 BLOCK = 10
-UNSLICED = "unsliced_fragments"
 
 
 def steps(dataset: Dataset, settings: Settings) -> list[str]:

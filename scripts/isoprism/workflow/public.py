@@ -10,7 +10,7 @@ from isoprism.model.samples import Samples
 from isoprism.sources.addresses import FOLDER, local_path, split_options, with_options
 from isoprism.sources.catalogue import folder_of, offers
 from isoprism.sources.collections import GO, collection
-from isoprism.sources.offers import SHEET, Part
+from isoprism.sources.offers import SHEET, UNSLICED, Part
 from isoprism.sources.references import NAMES, reference_urls
 from isoprism.workflow.datasets import IMPORTS, Dataset
 from isoprism.workflow.files import Files
@@ -86,7 +86,7 @@ def _with_reads(own: Samples, offered: Samples) -> Samples:
             f"{own.where(absent[0], 'sample')}: the source has no reads of {examples(absent)}. "
             f"{suggestion(absent[0], offered.names)}"
         )
-    reads = offered.rows.set_index("sample").filter(["fq1", "fq2", "bam", "unsliced_fragments"])
+    reads = offered.rows.set_index("sample").filter(["fq1", "fq2", "bam", UNSLICED])
     rows = own.rows.drop(columns=reads.columns, errors="ignore").drop_duplicates("sample")
     return Samples(rows.join(reads, on="sample"), own.source)
 
@@ -97,8 +97,8 @@ def _take_sheet(dataset: Dataset, reads: str, keep_reads: bool) -> None:
         files: dict[str, Any] = {"fq1": ["-"], "fq2": ["-"]} if reads == "paired" else {"bam": "-"}
         dataset.libraries = [Library("", reads, "", **files)] * bool(reads)
     else:
-        own, offered = map(read_samples, (dataset.settings["samples"], sheet_of(dataset.name)))
-        dataset.samples = _with_reads(own, offered) if reads else own
+        own = read_samples(dataset.settings["samples"])
+        dataset.samples = _with_reads(own, read_samples(sheet_of(dataset.name))) if reads else own
     dataset.fetched_once = reads == "paired" and not keep_reads
     if dataset.samples is not None and dataset.fetched_once:
         for mate in ("fq1", "fq2"):

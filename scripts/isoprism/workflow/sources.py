@@ -3,6 +3,7 @@
 from isoprism.model.errors import InputError
 from isoprism.model.samples import Samples
 from isoprism.simulate.reads import read_sheet
+from isoprism.sources.catalogue import folder_of
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.files import Files
 from isoprism.workflow.schema import checked
@@ -43,7 +44,7 @@ def fill_in_source(dataset: Dataset, files: Files) -> None:
     if len(dataset.settings["source"]) > 1:
         raise InputError("a simulated `source` goes with no other.")
     ((kind, own),) = dataset.settings["source"].items()
-    folder = f"results/sources/{dataset.name}"
+    folder = folder_of(dataset.name)
     made = {key: f"{folder}/{file}" for key, file in SOURCE_FILES[kind].items()}
     files.made |= set(made.values())
     reference = {key: made[key] for key in ("genome", "annotation") if key in made}
