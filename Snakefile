@@ -14,7 +14,8 @@ report: "resources/captions/workflow.rst"
 
 
 include: "rules/common.smk"
-include: "rules/inputs.smk"
+include: "rules/functions/jobs.smk"
+include: "rules/functions/datasets.smk"
 include: "rules/sources.smk"
 include: "rules/simulated.smk"
 include: "rules/reference.smk"
@@ -37,6 +38,10 @@ rule all:
     default_target: True
     input:
         rules.index.output,
+
+
+onsuccess:
+    point_to_results()
 
 
 onerror:

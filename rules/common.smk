@@ -1,16 +1,20 @@
 # The checked plan of the run, and the look-ups that rules share.
 
+import gc
+import inspect
 import re
 import sys
 import time
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
-ROOT = Path(str(workflow.current_basedir)).parent
-sys.path.insert(0, str(ROOT / "scripts"))
+# A clone's own library comes before an installed one.
+sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent / "scripts"))
 
+from isoprism.installation import ROOT
 from isoprism.model.errors import InputError
 from isoprism.workflow.analyses import METHODS
 from isoprism.workflow.job import stops_since
@@ -20,6 +24,8 @@ from isoprism.workflow.public import sheet_of
 DESIGN_KEYS = ("contrast", "subset", "paired_by", "covariates", "categorical", "numeric")
 STARTED = time.time()
 TEMPLATES = sorted(map(str, (ROOT / "resources" / "report").iterdir()))
+# The jobs of a large cohort are millions of lasting objects, which Python would search again and again.
+gc.set_threshold(200_000)
 
 
 def planned(arrived=()):
@@ -66,10 +72,21 @@ wildcard_constraints:
     sample="[^/]+",
 
 
+def point_to_results():
+    if (index := Path("results/index.html")).exists():
+        logger.info(f"Open {index.absolute()}")
+
+
 def repeat_stops():
     """End a failed run with the causes, below Snakemake's own account of it."""
     for message in stops_since(STARTED, "logs"):
         logger.error(message)
+
+
+def inspected(function):
+    """Snakemake asks for a function's signature at every call, a tenth of a large dry run."""
+    function.__signature__ = inspect.signature(function)
+    return function
 
 
 def one_of(names):
@@ -79,17 +96,6 @@ def one_of(names):
 def analyses_with(step):
     """A wildcard constraint for the analyses that run this rule."""
     return one_of(name for name in PLAN.analyses if step in PLAN.steps(name))
-
-
-def memory(base_mb, per_input_mb):
-    """Megabytes by the size of a job's input, and more on each retry."""
-    return lambda wildcards, input, attempt: int(attempt * (base_mb + per_input_mb * input.size_mb))
-
-
-def minutes(base, per_input_gb):
-    return lambda wildcards, input, attempt: int(
-        attempt * (base + per_input_gb * input.size_mb / 1024)
-    )
 
 
 def dataset_files(wildcards, **files):

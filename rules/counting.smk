@@ -1,10 +1,7 @@
 rule scan_bam:
     """Reduce a BAM file to its fragments' junctions, and infer its strandedness."""
     input:
-        unpack(get_scan_references),
-        bam=of_library(read_steps.bam_file),
-        events=f"{REFERENCE}/events.json",
-        listed=f"{REFERENCE}/events.tsv",
+        unpack(of_library(read_steps.scan_files)),
     output:
         chains=f"{LIBRARY}/chains.npz",
         options=f"{LIBRARY}/featurecounts_options.txt",
@@ -12,17 +9,16 @@ rule scan_bam:
         record=f"{LIBRARY}/scan.json",
     log:
         "logs/datasets/{dataset}/libraries/{library}/scan_bam.log",
+    group:
+        small_jobs("scan_bam")
     conda:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 2),
+        **costs("scan_bam"),
     params:
-        sample=library_field("sample"),
-        declared=library_field("strandedness"),
-        min_anchor=dataset_setting("events", "min_anchor"),
-        psi=dataset_setting("events", "psi"),
+        basis=basis("scan_bam"),
+        settings=of_library(read_steps.scan_settings),
     script:
         "../scripts/scan_bam.py"
 
@@ -40,17 +36,39 @@ rule feature_counts:
     log:
         "logs/datasets/{dataset}/libraries/{library}/{features}.log",
     wildcard_constraints:
+        dataset=COUNTED_ONCE,
         features="genes|exons",
+    group:
+        small_jobs("feature_counts")
     conda:
         "../envs/subread.yaml"
     threads: 2
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 4),
+        **costs("feature_counts"),
     params:
-        level=branch(evaluate("{features} == 'exons'"), then="-f -O", otherwise=""),
+        basis=basis("feature_counts"),
     shell:
         """
-        featureCounts -T {threads} $(cat {input.options:q}) {params.level} -A {input.aliases:q} \
-            -F SAF -a {input.features:q} -o {output.counts:q} {input.bam:q} >{log:q} 2>&1
+        exec >{log:q} 2>&1
+        for features in {input.features:q}; do
+            kind=$(basename "$features" .saf) level=
+            [ "$kind" = genes ] || level="-f -O"
+            featureCounts -T {threads} $(cat {input.options:q}) $level -A {input.aliases:q} -F SAF \
+                -a "$features" -o "$(dirname {input.options:q})/$kind.txt" {input.bam:q}
+        done
         """
+
+
+# One job less for each sample, of which Snakemake may have to plan 10,000.
+use rule feature_counts as feature_counts_of_both with:
+    input:
+        bam=of_library(read_steps.bam_file),
+        features=multiext(f"{REFERENCE}/", "genes.saf", "exons.saf"),
+        options=f"{LIBRARY}/featurecounts_options.txt",
+        aliases=f"{LIBRARY}/contig_aliases.csv",
+    output:
+        multiext(f"{LIBRARY}/", "genes.txt", "genes.txt.summary", "exons.txt", "exons.txt.summary"),
+    log:
+        "logs/datasets/{dataset}/libraries/{library}/feature_counts.log",
+    wildcard_constraints:
+        dataset=COUNTED_TWICE,

@@ -1,6 +1,3 @@
-from operator import attrgetter
-
-
 rule dataset_samples:
     """Check the sample sheet and store it in its standard form."""
     input:
@@ -10,13 +7,12 @@ rule dataset_samples:
         record=f"{DATASET}/samples.json",
     log:
         "logs/datasets/{dataset}/samples.log",
+    localrule: True
     conda:
         "../envs/isoprism.yaml"
     threads: 1
-    resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(5, 0),
     params:
+        basis=basis("dataset_samples"),
         settings=get_sample_settings,
     script:
         "../scripts/dataset_samples.py"
@@ -35,8 +31,9 @@ rule dataset_annotation:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 0),
+        **costs("dataset_annotation"),
+    params:
+        basis=basis("dataset_annotation"),
     script:
         "../scripts/dataset_annotation.py"
 
@@ -56,9 +53,9 @@ rule dataset_matrix:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 10),
-        runtime=minutes(10, 10),
+        **costs("dataset_matrix"),
     params:
+        basis=basis("dataset_matrix"),
         settings=dataset_setting("{matrix}"),
         files=of_dataset(read_steps.files_by_sample, "{matrix}"),
     script:
@@ -79,9 +76,9 @@ rule dataset_events:
         "../envs/isoprism.yaml"
     threads: 4
     resources:
-        mem_mb=memory(2000, 4),
-        runtime=minutes(20, 60),
+        **costs("dataset_events"),
     params:
+        basis=basis("dataset_events"),
         settings=dataset_setting("events"),
         files=of_dataset(read_steps.files_by_sample, "events"),
     script:
@@ -101,9 +98,9 @@ rule dataset_junctions:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 4),
-        runtime=minutes(20, 30),
+        **costs("dataset_junctions"),
     params:
+        basis=basis("dataset_junctions"),
         files=of_dataset(read_steps.files_by_sample, "junctions"),
     script:
         "../scripts/dataset_junctions.py"
@@ -122,9 +119,9 @@ rule dataset_mutations:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 30),
-        runtime=minutes(10, 0),
+        **costs("dataset_mutations"),
     params:
+        basis=basis("dataset_mutations"),
         files=of_dataset(read_steps.files_by_sample, "mutations"),
         id_column=dataset_setting("id_columns", "mutations"),
     script:
@@ -145,9 +142,9 @@ rule dataset_responses:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 50),
-        runtime=minutes(10, 0),
+        **costs("dataset_responses"),
     params:
+        basis=basis("dataset_responses"),
         id_column=dataset_setting("id_columns", "drug_response"),
     script:
         "../scripts/dataset_responses.py"
@@ -169,9 +166,9 @@ rule dataset_quality:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 0),
-        runtime=minutes(10, 0),
+        **costs("dataset_quality"),
     params:
+        basis=basis("dataset_quality"),
         steps=of_dataset(read_steps.quality_steps),
         simulated=of_dataset(attrgetter("is_simulated")),
     script:

@@ -17,9 +17,9 @@ rule drug_block:
         "../envs/isoprism.yaml"
     threads: 2
     resources:
-        mem_mb=memory(2000, 10),
-        runtime=minutes(240, 60),
+        **costs("drug_block", minutes=240),
     params:
+        basis=basis("drug_block"),
         settings=analysis_settings(without=["fdr", "lineage_column", "blocks"]),
     script:
         "../scripts/drug_block.py"
@@ -46,9 +46,9 @@ rule drug_models:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(3000, 0),
-        runtime=minutes(10, 0),
+        **costs("drug_models"),
     params:
+        basis=basis("drug_models"),
         settings=analysis_settings(),
     script:
         "../scripts/drug_models.py"
@@ -71,9 +71,9 @@ rule drug_apply:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 10),
-        runtime=minutes(20, 10),
+        **costs("drug_apply"),
     params:
+        basis=basis("drug_apply"),
         settings=analysis_settings(),
     script:
         "../scripts/drug_apply.py"

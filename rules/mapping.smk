@@ -1,18 +1,20 @@
 rule check_fastq:
     """Refuse a cut or malformed FASTQ file, and mates out of step."""
     input:
-        fq1=library_field("fq1"),
-        fq2=library_field("fq2"),
+        unpack(of_library(read_steps.lanes)),
     output:
         record=f"{LIBRARY}/fastq.json",
     log:
         "logs/datasets/{dataset}/libraries/{library}/check_fastq.log",
+    group:
+        small_jobs("check_fastq")
     conda:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(10, 2),
+        **costs("check_fastq"),
+    params:
+        basis=basis("check_fastq"),
     script:
         "../scripts/check_fastq.py"
 
@@ -20,8 +22,7 @@ rule check_fastq:
 rule fastp_paired:
     """Trim adapters and poor ends, lane by lane, into one pair of files."""
     input:
-        fq1=library_field("fq1"),
-        fq2=library_field("fq2"),
+        unpack(of_library(read_steps.lanes)),
         checked=f"{LIBRARY}/fastq.json",
     output:
         fq1=temp(f"{LIBRARY}/trimmed_fq1.fastq.gz"),
@@ -35,21 +36,25 @@ rule fastp_paired:
         "../envs/fastp.yaml"
     threads: 4
     resources:
-        mem_mb=memory(4000, 0),
-        runtime=minutes(10, 10),
+        **costs("fastp_paired"),
+    params:
+        basis=basis("fastp_paired"),
     shell:
         """
         exec 2>{log:q}
         mkdir -p {output.reports:q}
+        rm -f {output.fq1:q}.partial {output.fq2:q}.partial
         firsts=({input.fq1:q}) seconds=({input.fq2:q})
         for lane in "${{!firsts[@]}}"; do
             part={output.reports:q}/lane$lane
             fastp --thread {threads} --in1 "${{firsts[lane]}}" --in2 "${{seconds[lane]}}" \
                 --out1 "$part.1.gz" --out2 "$part.2.gz" --json "$part.json" --html "$part.html"
-            cat "$part.1.gz" >>{output.fq1:q}
-            cat "$part.2.gz" >>{output.fq2:q}
+            cat "$part.1.gz" >>{output.fq1:q}.partial
+            cat "$part.2.gz" >>{output.fq2:q}.partial
             rm "$part".[12].gz
         done
+        mv {output.fq1:q}.partial {output.fq1:q}
+        mv {output.fq2:q}.partial {output.fq2:q}
         """
 
 
@@ -69,8 +74,9 @@ rule fastp_single:
         "../envs/fastp.yaml"
     threads: 4
     resources:
-        mem_mb=memory(4000, 0),
-        runtime=minutes(10, 10),
+        **costs("fastp_single"),
+    params:
+        basis=basis("fastp_single"),
     shell:
         """
         exec 2>{log:q}
@@ -79,43 +85,15 @@ rule fastp_single:
         for file in {input.fq1:q}; do
             part={output.reports:q}/lane$((lane++))
             fastp --thread {threads} --in1 "$file" --stdout --json "$part.json" --html "$part.html"
-        done | gzip -1 >{output.fq1:q}
-        """
-
-
-rule salmon:
-    """Quantify a library's isoforms. salmon infers its strandedness."""
-    input:
-        unpack(of_library(read_steps.fastq_files)),
-        index=f"{REFERENCE}/salmon",
-    output:
-        quant=f"{LIBRARY}/salmon/quant.sf",
-    log:
-        "logs/datasets/{dataset}/libraries/{library}/salmon.log",
-    wildcard_constraints:
-        library=r"[^/]+\.(paired|single)",
-    conda:
-        "../envs/salmon.yaml"
-    threads: 8
-    resources:
-        mem_mb=index_memory(2000, 6),
-        runtime=minutes(20, 10),
-    params:
-        folder=subpath(output.quant, parent=True),
-    shell:
-        """
-        seconds=({input.fq2:q})
-        reads=(-r {input.fq1:q})
-        [ -z "${{seconds:-}}" ] || reads=(-1 {input.fq1:q} -2 {input.fq2:q})
-        salmon --no-version-check quant --libType A --threads {threads} --index {input.index:q} \
-            --minAssignedFrags 1 --output {params.folder:q} "${{reads[@]}}" >{log:q} 2>&1
+        done | gzip -1 >{output.fq1:q}.partial
+        mv {output.fq1:q}.partial {output.fq1:q}
         """
 
 
 rule bam_to_fastq:
     """Take the reads back out of a BAM file, mates side by side."""
     input:
-        of_library(read_steps.bam_file),
+        bam=of_library(read_steps.bam_file),
     output:
         fq1=temp(f"{LIBRARY}/reads_1.fastq.gz"),
         fq2=temp(f"{LIBRARY}/reads_2.fastq.gz"),
@@ -126,72 +104,56 @@ rule bam_to_fastq:
         "../envs/samtools.yaml"
     threads: 2
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 10),
+        **costs("bam_to_fastq"),
     params:
+        basis=basis("bam_to_fastq"),
         message=of_library(read_steps.damage_message),
+        mixed=of_library(read_steps.mixed_message),
     shell:
         """
         exec 2>{log:q}
         samtools quickcheck -u {input:q} || {{ echo {params.message:q} >&2 && exit 1; }}
         samtools collate -Ou {input:q} {output.single:q}.part \
-            | samtools fastq -n -1 {output.fq1:q} -2 {output.fq2:q} -0 {output.single:q} -s /dev/null
+            | samtools fastq -n -1 {output.fq1:q}.partial.gz -2 {output.fq2:q}.partial.gz \
+                -0 {output.single:q}.partial.gz -s /dev/null
+        has_reads() {{ [ -n "$(gzip -cd "$1.partial.gz" | head -c 1)" ]; }}
+        if has_reads {output.fq1:q} && has_reads {output.single:q}; then
+            echo {params.mixed:q} >&2 && exit 1
+        fi
+        for file in {output:q}; do mv "$file.partial.gz" "$file"; done
         """
 
 
-rule salmon_from_bam:
-    """Quantify the isoforms of a BAM file's pairs or, without any, of its single reads."""
+rule salmon:
+    """Quantify a library's isoforms, and record what the page on quality needs."""
     input:
-        **rules.bam_to_fastq.output,
+        unpack(of_library(read_steps.salmon_files)),
         index=f"{REFERENCE}/salmon",
     output:
         quant=f"{LIBRARY}/salmon/quant.sf",
+        record=f"{LIBRARY}/salmon.json",
     log:
         "logs/datasets/{dataset}/libraries/{library}/salmon.log",
-    wildcard_constraints:
-        library=r"[^/]+\.bam[0-9]+",
     conda:
         "../envs/salmon.yaml"
     threads: 8
     resources:
-        mem_mb=index_memory(2000, 6),
-        runtime=minutes(20, 10),
+        **costs("salmon"),
     params:
-        folder=subpath(output.quant, parent=True),
-        message=of_library(read_steps.mixed_message),
+        basis=basis("salmon"),
     shell:
-        """
-        has_reads() {{ [ -n "$(gzip -cd "$1" | head -c 1)" ]; }}
-        if has_reads {input.fq1:q} && has_reads {input.single:q}; then
-            echo {params.message:q} >{log:q}
-            exit 1
-        fi
-        reads=(-r {input.single:q})
-        ! has_reads {input.fq1:q} || reads=(-1 {input.fq1:q} -2 {input.fq2:q})
+        r"""
+        exec >{log:q} 2>&1 </dev/null
+        folder=$(dirname {output.quant:q}) reads=(-r {input.single:q})
+        [ -z "$(gzip -cdf -- {input.fq1:q} | head -c 1)" ] || reads=(-1 {input.fq1:q} -2 {input.fq2:q})
         salmon --no-version-check quant --libType A --threads {threads} --index {input.index:q} \
-            --minAssignedFrags 1 --output {params.folder:q} "${{reads[@]}}" >{log:q} 2>&1
+            --minAssignedFrags 1 --output "$folder.partial" "${{reads[@]}}"
+        rm -r "$folder" && mv "$folder.partial" "$folder"
+        printf '{{"meta": %s, "formats": %s, "detected": %d}}\n' \
+            "$(cat "$folder/aux_info/meta_info.json")" "$(cat "$folder/lib_format_counts.json")" \
+            "$(awk 'NR > 1 && $5 > 0' {output.quant:q} | wc -l)" >"$folder/record.json"
+        mv "$folder/record.json" {output.record:q}
         """
-
-
-rule check_salmon:
-    """Hold the strandedness that salmon saw against the sheet."""
-    input:
-        f"{LIBRARY}/salmon/quant.sf",
-    output:
-        record=f"{LIBRARY}/salmon.json",
-    log:
-        "logs/datasets/{dataset}/libraries/{library}/check_salmon.log",
-    conda:
-        "../envs/isoprism.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(5, 0),
-    params:
-        sample=library_field("sample"),
-        declared=library_field("strandedness"),
-    script:
-        "../scripts/check_salmon.py"
 
 
 rule star:
@@ -209,17 +171,16 @@ rule star:
         "../envs/star.yaml"
     threads: 8
     resources:
-        mem_mb=index_memory(2000, 11),
-        runtime=minutes(20, 20),
+        **costs("star"),
     params:
-        folder=subpath(output.bam, parent=True),
+        basis=basis("star"),
     shell:
         """
         seconds=({input.fq2:q})
         exec 7< <(gzip -cdf -- {input.fq1:q} | tr -d '\\r') 8< <(gzip -cdf -- {input.fq2:q} </dev/null | tr -d '\\r')
         STAR --runThreadN {threads} --genomeDir {input.index:q} --outSAMtype BAM Unsorted \
             --readFilesIn /dev/fd/7 ${{seconds:+/dev/fd/8}} \
-            --outFileNamePrefix {params.folder:q}/ >{log:q} 2>&1
+            --outFileNamePrefix "$(dirname {output.bam:q})/" >{log:q} 2>&1
         """
 
 
@@ -230,7 +191,7 @@ use rule star as star_once with:
         junctions=f"{LIBRARY}/star/SJ.out.tab",
         summary=f"{LIBRARY}/star/Log.final.out",
     wildcard_constraints:
-        dataset=one_of(name for name, dataset in PLAN.datasets.items() if dataset.fetched_once),
+        dataset=datasets_where(attrgetter("fetched_once")),
 
 
 ruleorder: star_once > star
@@ -250,15 +211,16 @@ rule cram_to_bam:
         "../envs/samtools.yaml"
     threads: 2
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 10),
+        **costs("cram_to_bam"),
     params:
+        basis=basis("cram_to_bam"),
         message=of_library(read_steps.damage_message),
     shell:
         """
         exec 2>{log:q}
         export REF_PATH=. REF_CACHE=.
         samtools quickcheck {input.cram:q} \
-            && samtools view -1 -@ {threads} -T {input.genome:q} -o {output:q} {input.cram:q} \
+            && samtools view -1 -@ {threads} -T {input.genome:q} -o {output:q}.partial {input.cram:q} \
             || {{ echo {params.message:q} >&2 && exit 1; }}
+        mv {output:q}.partial {output:q}
         """

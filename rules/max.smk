@@ -16,9 +16,9 @@ rule max_reference:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(4000, 0),
-        runtime=minutes(20, 5),
+        **costs("max_reference"),
     params:
+        basis=basis("max_reference"),
         settings=only_settings(
             "method", "genes", "find_paralogs", "decoys", "discover_duplications"
         ),
@@ -29,8 +29,8 @@ rule max_reference:
 rule max_sample:
     """Scan a sample's reads once for the target genes, and fit the likelihood to those it finds."""
     input:
-        unpack(of_sample(max_plan.read_files)),
-        reference=rules.max_reference.output,
+        reads=of_sample(max_plan.read_files),
+        reference=rules.max_reference.output.record,
     output:
         multiext(f"{MAX_SAMPLE}/", "isoforms.tsv", "genes.tsv", "mutations.tsv", "libraries.tsv"),
         record=f"{MAX_SAMPLE}/fit.json",
@@ -38,15 +38,16 @@ rule max_sample:
         "logs/{analysis}/samples/{sample}/max_sample.log",
     wildcard_constraints:
         analysis=analyses_with("max_likelihood"),
+    group:
+        small_jobs("max_sample")
     conda:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 1),
+        **costs("max_sample"),
     params:
-        libraries=of_sample(max_plan.libraries),
-        unsliced=of_sample(max_plan.unsliced_fragments),
+        basis=basis("max_sample"),
+        reads=of_sample(max_plan.sample_reads),
         settings=only_settings("discover_duplications", "detection_level", "fragment_length"),
     script:
         "../scripts/max_sample.py"
@@ -55,7 +56,7 @@ rule max_sample:
 rule max_likelihood:
     """Gather the samples' estimates."""
     input:
-        reference=rules.max_reference.output,
+        reference=rules.max_reference.output.record,
         samples=per_sample("fit.json"),
     output:
         result("results/{analysis}/isoforms.tsv", "max_isoforms", "isoforms"),
@@ -70,9 +71,9 @@ rule max_likelihood:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 0),
+        **costs("max_likelihood"),
     params:
+        basis=basis("max_likelihood"),
         settings=only_settings("model"),
     script:
         "../scripts/max_likelihood.py"
@@ -96,9 +97,9 @@ rule max_drugs:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(30, 0),
+        **costs("max_drugs"),
     params:
+        basis=basis("max_drugs"),
         settings=only_settings("inference", "fdr", "split_by", "patient_column", "show_drugs"),
     script:
         "../scripts/max_drugs.py"
@@ -122,9 +123,9 @@ rule max_survival:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 0),
+        **costs("max_survival"),
     params:
+        basis=basis("max_survival"),
         settings=only_settings("inference", "fdr", "seed", "split_by", "patient_column", "survival"),
     script:
         "../scripts/max_survival.py"

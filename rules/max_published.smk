@@ -9,7 +9,7 @@ SALMON_OPTIONS = (
 rule max_fasta:
     """Write every wild-type and mutant sequence for the mappers."""
     input:
-        reference=rules.max_reference.output,
+        reference=rules.max_reference.output.record,
     output:
         fasta=f"{MUTANT_REFERENCE}/versions.fa",
     log:
@@ -18,9 +18,9 @@ rule max_fasta:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 0),
+        **costs("max_fasta"),
     params:
+        basis=basis("max_fasta"),
         mapper=only_settings("mapper"),
     script:
         "../scripts/max_fasta.py"
@@ -29,8 +29,8 @@ rule max_fasta:
 rule max_reads:
     """Scan a sample's reads once, and write those of the target genes for the mapper."""
     input:
-        unpack(of_sample(max_plan.read_files)),
-        reference=rules.max_reference.output,
+        reads=of_sample(max_plan.read_files),
+        reference=rules.max_reference.output.record,
     output:
         reads=temp(multiext(f"{MAX_SAMPLE}/", "1.fa", "2.fa")),
         record=f"{MAX_SAMPLE}/reads.json",
@@ -38,15 +38,16 @@ rule max_reads:
         "logs/{analysis}/samples/{sample}/max_reads.log",
     wildcard_constraints:
         analysis=analyses_with("max_published"),
+    group:
+        small_jobs("max_reads")
     conda:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 1),
+        **costs("max_reads"),
     params:
-        libraries=of_sample(max_plan.libraries),
-        unsliced=of_sample(max_plan.unsliced_fragments),
+        basis=basis("max_reads"),
+        reads=of_sample(max_plan.sample_reads),
         assumed=analysis_setting("fragment_length"),
     script:
         "../scripts/max_reads.py"
@@ -64,14 +65,15 @@ rule max_salmon_index:
         "../envs/salmon.yaml"
     threads: 2
     resources:
-        mem_mb=memory(2000, 20),
-        runtime=minutes(10, 60),
+        **costs("max_salmon_index"),
     params:
+        basis=basis("max_salmon_index"),
         options=SALMON_INDEX_OPTIONS,
     shell:
         r"""
         salmon --no-version-check index {params.options} --threads {threads} \
-            --transcripts {input:q} --index {output:q} >{log:q} 2>&1
+            --transcripts {input:q} --index {output:q}.partial >{log:q} 2>&1
+        mv {output:q}.partial {output:q}
         """
 
 
@@ -85,28 +87,33 @@ rule max_salmon:
         folder=temp(directory(f"{MAX_SAMPLE}/salmon")),
     log:
         "logs/{analysis}/samples/{sample}/max_salmon.log",
+    group:
+        small_jobs("max_salmon")
     conda:
         "../envs/salmon.yaml"
     threads: 2
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 30),
+        **costs("max_salmon"),
     params:
+        basis=basis("max_salmon"),
         options=SALMON_OPTIONS,
     shell:
         r"""
         exec >{log:q} 2>&1
         mkdir -p {output.folder:q}
-        gzip </dev/null >{output.classes:q}
-        [ -s {input.reads[0]:q} ] || exit 0
+        classes={output.folder:q}/none.gz
+        gzip </dev/null >"$classes"
         reads=(-l U -r {input.reads[0]:q})
         [ ! -s {input.reads[1]:q} ] || reads=(-l IU -1 {input.reads[0]:q} -2 {input.reads[1]:q})
-        if salmon --no-version-check quant -i {input.index:q} "${{reads[@]}}" {params.options} \
+        if [ ! -s {input.reads[0]:q} ]; then
+            echo "No reads to map."
+        elif salmon --no-version-check quant -i {input.index:q} "${{reads[@]}}" {params.options} \
             --dumpEq --threads {threads} -o {output.folder:q}; then
-            mv {output.folder:q}/aux_info/eq_classes.txt.gz {output.classes:q}
+            classes={output.folder:q}/aux_info/eq_classes.txt.gz
         else
             grep -q "only able to assign 0 fragments" {log:q}
         fi
+        mv "$classes" {output.classes:q}
         """
 
 
@@ -122,11 +129,13 @@ rule max_rapmap_index:
         "../envs/rapmap.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 40),
-        runtime=minutes(10, 60),
+        **costs("max_rapmap_index"),
+    params:
+        basis=basis("max_rapmap_index"),
     shell:
         r"""
-        rapmap quasiindex --noClip --keepDuplicates -t {input:q} -i {output:q} >{log:q} 2>&1
+        rapmap quasiindex --noClip --keepDuplicates -t {input:q} -i {output:q}.partial >{log:q} 2>&1
+        mv {output:q}.partial {output:q}
         """
 
 
@@ -140,21 +149,25 @@ rule max_rapmap:
         classes=f"{MAX_SAMPLE}/rapmap_classes.txt.gz",
     log:
         "logs/{analysis}/samples/{sample}/max_rapmap.log",
+    group:
+        small_jobs("max_rapmap")
     conda:
         "../envs/rapmap.yaml"
     threads: 2
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 120),
+        **costs("max_rapmap"),
+    params:
+        basis=basis("max_rapmap"),
     shell:
         r"""
         exec 2>{log:q}
-        gzip </dev/null >{output.classes:q}
-        [ -s {input.reads[0]:q} ] || exit 0
         reads=(-r {input.reads[0]:q})
         [ ! -s {input.reads[1]:q} ] || reads=(-1 {input.reads[0]:q} -2 {input.reads[1]:q})
-        rapmap quasimap -i {input.index:q} "${{reads[@]}}" -s --hardFilter -m 1000000 -t 1 \
-            | awk -f {input.program:q} | gzip >{output.classes:q}
+        if [ -s {input.reads[0]:q} ]; then
+            rapmap quasimap -i {input.index:q} "${{reads[@]}}" -s --hardFilter -m 1000000 -t 1 \
+                | awk -f {input.program:q}
+        fi | gzip >{output:q}.partial
+        mv {output:q}.partial {output:q}
         """
 
 
@@ -171,9 +184,9 @@ rule max_polyester:
         "../envs/polyester.yaml"
     threads: 1
     resources:
-        mem_mb=memory(8000, 0),
-        runtime=minutes(120, 0),
+        **costs("max_polyester", minutes=120, mb=8000),
     params:
+        basis=basis("max_polyester"),
         depth=analysis_setting("polyester_depth"),
         seed=analysis_setting("seed"),
     script:
@@ -183,7 +196,7 @@ rule max_polyester:
 rule max_published:
     """Build the design matrix, and estimate all samples by alternating EM."""
     input:
-        reference=rules.max_reference.output,
+        reference=rules.max_reference.output.record,
         samples=per_sample("reads.json"),
         classes=lambda wildcards: per_sample(
             f"{analysis_setting('mapper')(wildcards)}_classes.txt.gz"
@@ -205,9 +218,9 @@ rule max_published:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(4000, 0),
-        runtime=minutes(60, 0),
+        **costs("max_published"),
     params:
+        basis=basis("max_published"),
         settings=only_settings("model", "em_steps", "update_design"),
     script:
         "../scripts/max_published.py"

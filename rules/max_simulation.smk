@@ -4,7 +4,7 @@ include: "functions/max_simulation.smk"
 rule max_study_block:
     """Simulate some samples of a scenario, and fit the likelihood to them."""
     input:
-        reference=rules.max_reference.output,
+        reference=rules.max_reference.output.record,
         depths=optional_file("depths"),
     output:
         reads=temp(directory(f"{STUDY_BLOCK}/reads")),
@@ -17,9 +17,9 @@ rule max_study_block:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(20, 0),
+        **costs("max_study_block"),
     params:
+        basis=basis("max_study_block"),
         settings=analysis_settings(without=["scenarios", "em_steps", "update_design"]),
     script:
         "../scripts/max_study_block.py"
@@ -41,18 +41,18 @@ rule max_study_salmon:
         "../envs/salmon.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(120, 0),
+        **costs("max_study_salmon", minutes=120),
     params:
+        basis=basis("max_study_salmon"),
         index_options=SALMON_INDEX_OPTIONS,
         options=SALMON_OPTIONS,
     shell:
         r"""
         exec >{log:q} 2>&1
-        mkdir -p {output:q}
+        mkdir -p {output:q}.partial
         shopt -s nullglob
         for sample in {input.reads:q}/*; do
-            out={output:q}/$(basename "$sample") index=({input.index:q})
+            out={output:q}.partial/$(basename "$sample") index=({input.index:q})
             if [ -z "${{index:-}}" ]; then
                 index=$out.index
                 salmon --no-version-check index {params.index_options} --threads {threads} \
@@ -64,6 +64,7 @@ rule max_study_salmon:
                 --dumpEq --threads {threads} -o "$out"
             rm -rf "$out.index"
         done
+        mv {output:q}.partial {output:q}
         """
 
 
@@ -79,12 +80,14 @@ rule max_rsem_index:
         "../envs/rsem.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 20),
-        runtime=minutes(10, 120),
+        **costs("max_rsem_index"),
+    params:
+        basis=basis("max_rsem_index"),
     shell:
         r"""
-        mkdir -p {output:q}
-        rsem-prepare-reference --bowtie2 {input:q} {output:q}/index >{log:q} 2>&1
+        mkdir -p {output:q}.partial
+        rsem-prepare-reference --bowtie2 {input:q} {output:q}.partial/index >{log:q} 2>&1
+        mv {output:q}.partial {output:q}
         """
 
 
@@ -104,18 +107,18 @@ rule max_study_rsem:
         "../envs/rsem.yaml"
     threads: 1
     resources:
-        mem_mb=memory(8000, 0),
-        runtime=minutes(1440, 0),
+        **costs("max_study_rsem", minutes=1440),
     params:
+        basis=basis("max_study_rsem"),
         mean=analysis_setting("fragment_mean"),
         sd=analysis_setting("fragment_sd"),
     shell:
         r"""
         exec >{log:q} 2>&1
-        mkdir -p {output:q}
+        mkdir -p {output:q}.partial
         shopt -s nullglob
         for sample in {input.reads:q}/*; do
-            out={output:q}/$(basename "$sample") index=({input.index:q})
+            out={output:q}.partial/$(basename "$sample") index=({input.index:q})
             mkdir -p "$out" "$out.index"
             if [ -z "${{index:-}}" ]; then
                 index=$out.index
@@ -127,6 +130,7 @@ rule max_study_rsem:
                 --num-threads {threads} "${{reads[@]}}" "$index/index" "$out/out"
             rm -rf "$out.index" "$out/out.stat"
         done
+        mv {output:q}.partial {output:q}
         """
 
 
@@ -134,7 +138,7 @@ rule max_simulation:
     """Run MAX and MAX2 on salmon's classes, and score every method against the truth."""
     input:
         unpack(get_study_files),
-        reference=rules.max_reference.output,
+        reference=rules.max_reference.output.record,
     output:
         result("results/{analysis}/accuracy.tsv", "simulation", "accuracy"),
         multiext(
@@ -153,9 +157,9 @@ rule max_simulation:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(4000, 0),
-        runtime=minutes(60, 0),
+        **costs("max_simulation", minutes=60),
     params:
+        basis=basis("max_simulation"),
         settings=analysis_settings(),
     script:
         "../scripts/max_simulation.py"

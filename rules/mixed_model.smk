@@ -15,9 +15,9 @@ rule mixed_model:
         "../envs/isoprism.yaml"
     threads: 2
     resources:
-        mem_mb=memory(1500, 4),
-        runtime=minutes(10, 10),
+        **costs("mixed_model"),
     params:
+        basis=basis("mixed_model"),
         settings=analysis_settings(),
     script:
         "../scripts/mixed_model.py"
@@ -39,9 +39,9 @@ rule mixed_model_simulation:
         "../envs/isoprism.yaml"
     threads: 8
     resources:
-        mem_mb=memory(3000, 4),
-        runtime=minutes(60, 10),
+        **costs("mixed_model_simulation", minutes=120),
     params:
+        basis=basis("mixed_model_simulation"),
         settings=analysis_settings(),
     script:
         "../scripts/mixed_model_simulation.py"

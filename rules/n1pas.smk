@@ -22,9 +22,9 @@ rule n1pas:
         "../envs/isoprism.yaml"
     threads: 4
     resources:
-        mem_mb=memory(1000, 6),
-        runtime=minutes(10, 10),
+        **costs("n1pas"),
     params:
+        basis=basis("n1pas"),
         settings=analysis_settings(without=N1PAS_SHOWN + N1PAS_TARGETS + N1PAS_SURVIVAL),
     script:
         "../scripts/n1pas.py"
@@ -51,9 +51,9 @@ rule n1pas_survival:
         "../envs/isoprism.yaml"
     threads: 4
     resources:
-        mem_mb=memory(1000, 6),
-        runtime=minutes(30, 30),
+        **costs("n1pas_survival", minutes=30),
     params:
+        basis=basis("n1pas_survival"),
         settings=analysis_settings(without=N1PAS_SHOWN + N1PAS_TARGETS),
     script:
         "../scripts/n1pas_survival.py"
@@ -76,9 +76,9 @@ rule n1pas_targets:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 6),
-        runtime=minutes(5, 10),
+        **costs("n1pas_targets"),
     params:
+        basis=basis("n1pas_targets"),
         settings=analysis_settings(without=N1PAS_SHOWN + N1PAS_SURVIVAL),
     script:
         "../scripts/n1pas_targets.py"
@@ -100,9 +100,9 @@ rule n1pas_apply:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 6),
-        runtime=minutes(10, 10),
+        **costs("n1pas_apply"),
     params:
+        basis=basis("n1pas_apply"),
         settings=analysis_settings(),
     script:
         "../scripts/n1pas_apply.py"
@@ -125,9 +125,9 @@ rule n1pas_simulation:
         "../envs/isoprism.yaml"
     threads: 8
     resources:
-        mem_mb=memory(1000, 6),
-        runtime=minutes(30, 60),
+        **costs("n1pas_simulation", minutes=60),
     params:
+        basis=basis("n1pas_simulation"),
         settings=analysis_settings(),
     script:
         "../scripts/n1pas_simulation.py"

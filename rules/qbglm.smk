@@ -21,9 +21,9 @@ rule qbglm:
         "../envs/isoprism.yaml"
     threads: 2
     resources:
-        mem_mb=memory(1000, 5),
-        runtime=minutes(10, 0),
+        **costs("qbglm"),
     params:
+        basis=basis("qbglm"),
         settings=only_settings(*TEST_KEYS, "event_types", "show_genes"),
     script:
         "../scripts/qbglm.py"
@@ -49,9 +49,9 @@ rule qbglm_repeats:
         "../envs/isoprism.yaml"
     threads: 2
     resources:
-        mem_mb=memory(2000, 5),
-        runtime=minutes(10, 0),
+        **costs("qbglm_repeats"),
     params:
+        basis=basis("qbglm_repeats"),
         settings=only_settings(*TEST_KEYS, "repeat_within"),
     script:
         "../scripts/qbglm_repeats.py"
@@ -74,9 +74,9 @@ rule qbglm_gene_sets:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 0),
+        **costs("qbglm_gene_sets"),
     params:
+        basis=basis("qbglm_gene_sets"),
         settings=only_settings(
             "inference", "follow_up_fdr", "namespace", "min_genes", "max_genes", "background"
         ),
@@ -99,8 +99,9 @@ rule qbglm_regions:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(3000, 0),
-        runtime=minutes(20, 0),
+        **costs("qbglm_regions"),
+    params:
+        basis=basis("qbglm_regions"),
     script:
         "../scripts/qbglm_regions.py"
 
@@ -120,9 +121,9 @@ rule qbglm_fimo_inputs:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 0),
-        runtime=minutes(10, 0),
+        **costs("qbglm_fimo_inputs"),
     params:
+        basis=basis("qbglm_fimo_inputs"),
         settings=only_settings(*SCAN_KEYS),
     script:
         "../scripts/qbglm_fimo_inputs.py"
@@ -140,14 +141,15 @@ rule qbglm_fimo:
         "../envs/meme.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 0),
-        runtime=minutes(20, 300),
+        **costs("qbglm_fimo", minutes=240),
     params:
+        basis=basis("qbglm_fimo"),
         threshold=analysis_setting("motif_p"),
     shell:
         r"""
         fimo --text --norc --verbosity 1 --thresh {params.threshold} --bfile {input.background:q} \
-            {input.motifs:q} {input.sequences:q} 2>{log:q} | gzip >{output:q}
+            {input.motifs:q} {input.sequences:q} 2>{log:q} | gzip >{output:q}.partial
+        mv {output:q}.partial {output:q}
         """
 
 
@@ -170,9 +172,9 @@ rule qbglm_motifs:
         "../envs/isoprism.yaml"
     threads: 4
     resources:
-        mem_mb=memory(2000, 5),
-        runtime=minutes(10, 0),
+        **costs("qbglm_motifs"),
     params:
+        basis=basis("qbglm_motifs"),
         settings=only_settings(*SCAN_KEYS, "inference", "seed", "follow_up_fdr", "bootstrap_draws"),
     script:
         "../scripts/qbglm_motifs.py"
@@ -196,9 +198,9 @@ rule qbglm_proteins:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1500, 12),
-        runtime=minutes(10, 0),
+        **costs("qbglm_proteins"),
     params:
+        basis=basis("qbglm_proteins"),
         settings=only_settings(*DESIGN_KEYS, "follow_up_fdr", "min_log2_fold_change"),
     script:
         "../scripts/qbglm_proteins.py"
@@ -207,7 +209,7 @@ rule qbglm_proteins:
 rule qbglm_sashimi:
     """Read depth and junctions around the top events from a few samples' BAM files."""
     input:
-        get_bam_files,
+        bam=get_bam_files,
         events=rules.qbglm.output.record,
         profiles="results/{analysis}/profiles.tsv",
         listed=dataset_file("events.json"),
@@ -222,9 +224,9 @@ rule qbglm_sashimi:
         "../envs/isoprism.yaml"
     threads: 3
     resources:
-        mem_mb=memory(1000, 0),
-        runtime=minutes(60, 0),
+        **costs("qbglm_sashimi", minutes=60),
     params:
+        basis=basis("qbglm_sashimi"),
         bams=of_analysis(qbglm_plan.bam_files),
     script:
         "../scripts/qbglm_sashimi.py"

@@ -14,8 +14,9 @@ rule reference_genome:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2500, 0),
-        runtime=minutes(30, 0),
+        **costs("reference_genome"),
+    params:
+        basis=basis("reference_genome"),
     script:
         "../scripts/reference_genome.py"
 
@@ -33,9 +34,9 @@ rule reference_annotation:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(3000, 0),
-        runtime=minutes(20, 0),
+        **costs("reference_annotation"),
     params:
+        basis=basis("reference_annotation"),
         genome=dataset_setting("reference", "genome"),
     script:
         "../scripts/reference_annotation.py"
@@ -55,9 +56,9 @@ rule reference_transcripts:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(4000, 0),
-        runtime=minutes(20, 0),
+        **costs("reference_transcripts"),
     params:
+        basis=basis("reference_transcripts"),
         genome=dataset_setting("reference", "genome"),
     script:
         "../scripts/reference_transcripts.py"
@@ -78,8 +79,9 @@ rule reference_events:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 0),
+        **costs("reference_events"),
+    params:
+        basis=basis("reference_events"),
     script:
         "../scripts/reference_events.py"
 
@@ -98,15 +100,17 @@ rule salmon_index:
         "../envs/salmon.yaml"
     threads: 8
     resources:
-        mem_mb=memory(2000, 7),
-        runtime=minutes(20, 40),
+        **costs("salmon_index"),
+    params:
+        basis=basis("salmon_index"),
     shell:
         """
         cat {input.transcripts:q} {input.genome:q} >{output.joined:q}
         decoys=({input.decoys:q})
         salmon --no-version-check index --keepDuplicates --threads {threads} \
-            --transcripts {output.joined:q} --index {output.index:q} \
+            --transcripts {output.joined:q} --index {output.index:q}.partial \
             ${{decoys:+--decoys "$decoys"}} >{log:q} 2>&1
+        mv {output.index:q}.partial {output.index:q}
         """
 
 
@@ -124,14 +128,16 @@ rule star_index:
         "../envs/star.yaml"
     threads: 8
     resources:
-        mem_mb=memory(4000, 12),
-        runtime=minutes(20, 40),
+        **costs("star_index"),
+    params:
+        basis=basis("star_index"),
     shell:
         """
-        mkdir -p {output:q}
+        mkdir -p {output:q}.partial
         STAR --runMode genomeGenerate --runThreadN {threads} $(cat {input.options:q}) \
             --genomeFastaFiles {input.genome:q} --sjdbGTFfile {input.gtf:q} \
-            --genomeDir {output:q} --outFileNamePrefix {output:q}/ >{log:q} 2>&1
+            --genomeDir {output:q}.partial --outFileNamePrefix {output:q}.partial/ >{log:q} 2>&1
+        mv {output:q}.partial {output:q}
         """
 
 
@@ -147,7 +153,8 @@ rule genome_index:
         "../envs/samtools.yaml"
     threads: 1
     resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(10, 0),
+        **costs("genome_index"),
+    params:
+        basis=basis("genome_index"),
     shell:
-        "samtools faidx {input:q} 2>{log:q}"
+        "samtools faidx --fai-idx {output:q}.partial {input:q} 2>{log:q} && mv {output:q}.partial {output:q}"

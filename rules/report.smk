@@ -12,15 +12,18 @@ rule analysis_report:
         "logs/{analysis}/report.log",
     wildcard_constraints:
         analysis=one_of(PLAN.analyses),
+    group:
+        small_jobs("analysis_report")
     conda:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 0),
+        **costs("analysis_report"),
     params:
+        basis=basis("analysis_report"),
         settings=analysis_settings(),
         simulated=is_simulated,
+        drawing=get_report_code,
     script:
         "../scripts/analysis_report.py"
 
@@ -35,13 +38,12 @@ rule index:
         "results/index.html",
     log:
         "logs/index.log",
+    localrule: True
     conda:
         "../envs/isoprism.yaml"
     threads: 1
-    resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(5, 0),
     params:
+        basis=basis("index"),
         datasets=dataset_overview(),
     script:
         "../scripts/index.py"

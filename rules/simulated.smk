@@ -10,9 +10,9 @@ rule simulate_cohort:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(10, 0),
+        **costs("simulate_cohort"),
     params:
+        basis=basis("simulate_cohort"),
         settings=dataset_setting("source", "simulated"),
     script:
         "../scripts/simulate_cohort.py"
@@ -30,9 +30,9 @@ rule simulate_panel:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 0),
-        runtime=minutes(10, 0),
+        **costs("simulate_panel"),
     params:
+        basis=basis("simulate_panel"),
         settings=dataset_setting("source", "simulated_panel"),
     script:
         "../scripts/simulate_panel.py"
@@ -50,9 +50,9 @@ rule simulate_genome:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(5, 0),
+        **costs("simulate_genome"),
     params:
+        basis=basis("simulate_genome"),
         settings=dataset_setting("source", "simulated_reads"),
     script:
         "../scripts/simulate_genome.py"
@@ -67,13 +67,15 @@ rule simulate_bam:
     wildcard_constraints:
         dataset=datasets_from("simulated_reads"),
         number="[0-9]+",
+    group:
+        small_jobs("simulate_bam")
     conda:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 0),
-        runtime=minutes(10, 0),
+        **costs("simulate_bam"),
     params:
+        basis=basis("simulate_bam"),
         genes=dataset_setting("source", "simulated_reads", "genes"),
         depth=dataset_setting("source", "simulated_reads", "depth"),
         seed=dataset_setting("source", "simulated_reads", "seed"),

@@ -9,12 +9,10 @@ rule download_file:
         "logs/downloads/{download}.log",
     wildcard_constraints:
         download=r"[0-9a-f]+/[^/]+",
+    localrule: True
     conda:
         "../envs/isoprism.yaml"
     threads: 1
-    resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(240, 0),
     params:
         url=get_url,
     script:
@@ -31,12 +29,10 @@ rule download_reads:
         "logs/downloads/reads/{download}.log",
     wildcard_constraints:
         download=r"[0-9a-f]+/[^/]+",
+    localrule: True
     conda:
         "../envs/isoprism.yaml"
     threads: 1
-    resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(240, 0),
     params:
         url=get_reads_url,
     script:
@@ -53,12 +49,10 @@ rule keep_count:
         "logs/datasets/{dataset}/libraries/{library}/keep/{stamp}/{file}.log",
     wildcard_constraints:
         stamp="[0-9a-f]+",
+    localrule: True
     conda:
         "../envs/isoprism.yaml"
     threads: 1
-    resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(5, 0),
     shell:
         "(cp {input:q} {output:q}.partial && mv {output:q}.partial {output:q}) 2>{log:q}"
 
@@ -73,13 +67,12 @@ checkpoint source_samples:
         "logs/sources/{dataset}/samples.log",
     wildcard_constraints:
         dataset=PUBLIC,
+    localrule: True
     conda:
         "../envs/isoprism.yaml"
     threads: 1
-    resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(10, 0),
     params:
+        basis=basis("source_samples"),
         source=source_entry("samples.tsv"),
     script:
         "../scripts/source_part.py"
@@ -92,12 +85,10 @@ checkpoint refuse_sheet:
         "results/sources/{dataset}/never_written",
     log:
         "logs/sources/{dataset}/mistakes.log",
+    localrule: True
     conda:
         "../envs/isoprism.yaml"
     threads: 1
-    resources:
-        mem_mb=memory(500, 0),
-        runtime=minutes(5, 0),
     params:
         mistakes=get_mistakes,
     script:
@@ -119,9 +110,9 @@ rule source_table:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(20, 10),
+        **costs("source_table"),
     params:
+        basis=basis("source_table"),
         source=source_entry("{file}"),
     script:
         "../scripts/source_part.py"
@@ -141,9 +132,9 @@ rule source_junctions:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 30),
-        runtime=minutes(20, 10),
+        **costs("source_junctions"),
     params:
+        basis=basis("source_junctions"),
         source=source_entry("junctions"),
     script:
         "../scripts/source_part.py"
@@ -163,9 +154,9 @@ rule collection:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 0),
-        runtime=minutes(20, 0),
+        **costs("collection"),
     params:
+        basis=basis("collection"),
         short_name=get_short_name,
     script:
         "../scripts/collection.py"

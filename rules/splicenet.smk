@@ -19,9 +19,9 @@ rule splicenet_nodes:
         "../envs/isoprism.yaml"
     threads: 4
     resources:
-        mem_mb=memory(2000, 6),
-        runtime=minutes(20, 30),
+        **costs("splicenet_nodes"),
     params:
+        basis=basis("splicenet_nodes"),
         settings=only_settings(*NODE_KEYS, "level", "genes", "pathways", "against_all"),
     script:
         "../scripts/splicenet_nodes.py"
@@ -42,9 +42,9 @@ rule splicenet_block:
         "../envs/isoprism.yaml"
     threads: 8
     resources:
-        mem_mb=memory(2500, 3),
-        runtime=minutes(60, 1200),
+        **costs("splicenet_block", minutes=60),
     params:
+        basis=basis("splicenet_block"),
         settings=only_settings(*EDGE_KEYS, "within_gene"),
     script:
         "../scripts/splicenet_block.py"
@@ -68,9 +68,9 @@ rule splicenet:
         "../envs/isoprism.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2500, 3),
-        runtime=minutes(20, 0),
+        **costs("splicenet"),
     params:
+        basis=basis("splicenet"),
         settings=only_settings(*EDGE_KEYS),
     script:
         "../scripts/splicenet.py"
@@ -93,9 +93,9 @@ rule splicenet_known:
         "../envs/isoprism.yaml"
     threads: 2
     resources:
-        mem_mb=memory(2000, 6),
-        runtime=minutes(20, 30),
+        **costs("splicenet_known"),
     params:
+        basis=basis("splicenet_known"),
         settings=only_settings(*NODE_KEYS, "fdr", "significance_level"),
     script:
         "../scripts/splicenet_known.py"
@@ -114,9 +114,9 @@ rule splicenet_simulation:
         "../envs/isoprism.yaml"
     threads: 8
     resources:
-        mem_mb=memory(4000, 0),
-        runtime=minutes(120, 0),
+        **costs("splicenet_simulation", minutes=120),
     params:
+        basis=basis("splicenet_simulation"),
         settings=analysis_settings(),
     script:
         "../scripts/splicenet_simulation.py"

@@ -1,7 +1,7 @@
 from isoprism.formats.results import write_result
 from isoprism.model.results import Result
-from isoprism.workflow.dataset_checks import samples_of
 from isoprism.workflow.job import job
+from isoprism.workflow.sheets import samples_of
 
 with job(snakemake):
     samples = samples_of(snakemake.params.settings)

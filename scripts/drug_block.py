@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from isoprism.formats.dataset import open_genes
 from isoprism.formats.event_tables import open_events
 from isoprism.formats.results import read_table, write_result
@@ -10,6 +8,7 @@ from isoprism.methods.drug_response.analysis import (
     model_drugs,
 )
 from isoprism.model.results import Result
+from isoprism.whole_files import replacing
 from isoprism.workflow.job import job
 
 with job(snakemake):
@@ -22,4 +21,5 @@ with job(snakemake):
         panel = make_panel(events, genes, read_samples(files.samples), settings, result)
         del events, genes
         result.tables = model_drugs(panel, responses, drugs, settings, snakemake.threads)
-    write_result(result, Path(snakemake.output[0], "block.json"))
+    with replacing(snakemake.output[0]) as folder:
+        write_result(result, folder / "block.json")

@@ -21,7 +21,7 @@ with Path(snakemake.log[0]).open("w") as log, redirect_stderr(log):
     importr("polyester").simulate_experiment_countmat(
         fasta=snakemake.input.fasta,
         readmat=robjects.r.matrix(counts, ncol=1),
-        outdir=snakemake.output[0],
+        outdir=(partial := f"{snakemake.output[0]}.partial"),
         paired=paired,
         seed=snakemake.params.seed,
         readlen=read_length,
@@ -29,4 +29,5 @@ with Path(snakemake.log[0]).open("w") as log, redirect_stderr(log):
         fragsd=law[1],
         error_rate=0,
     )
-    Path(snakemake.output[0], "layout.json").write_text(json.dumps([paired, read_length, *law]))
+    Path(partial, "layout.json").write_text(json.dumps([paired, read_length, *law]))
+    Path(partial).rename(snakemake.output[0])

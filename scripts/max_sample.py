@@ -8,8 +8,8 @@ from isoprism.workflow.mutant_reads import caught_reads, open_reference
 with job(snakemake):
     reference, params = open_reference(snakemake.input.reference), snakemake.params
     sample = unquote(snakemake.wildcards.sample)
-    with caught_reads(reference, params.libraries) as catch:
+    with caught_reads(reference, params.reads["libraries"]) as catch:
         result = quantify(
-            reference, sample, catch, params.unsliced or catch.scanned, params.settings
+            reference, sample, catch, params.reads["unsliced"] or catch.scanned, params.settings
         )
     write_result(result, snakemake.output.record)

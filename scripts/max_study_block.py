@@ -1,15 +1,14 @@
-from pathlib import Path
-
 from isoprism.experiments.max.estimates import run_block
 from isoprism.experiments.max.samples import depths_by_row, study_samples
 from isoprism.formats.results import write_result
+from isoprism.whole_files import replacing
 from isoprism.workflow.job import job
 from isoprism.workflow.max_plan import BLOCK
 from isoprism.workflow.mutant_reads import open_reference
 
 with job(snakemake):
     reference, settings = open_reference(snakemake.input.reference), snakemake.params.settings
-    first, folder = int(snakemake.wildcards.block), Path(snakemake.output.reads)
+    first = int(snakemake.wildcards.block)
     numbers = range(first, min(first + BLOCK, settings["samples"]))
     samples = study_samples(
         reference,
@@ -18,6 +17,7 @@ with job(snakemake):
         numbers,
         settings,
     )
-    folder.mkdir(parents=True, exist_ok=True)
-    result = run_block(reference, samples, folder if settings["compare"] else None, settings)
-    write_result(result, Path(snakemake.output.fit, "block.json"))
+    with replacing(snakemake.output.reads) as reads, replacing(snakemake.output.fit) as fit:
+        reads.mkdir(parents=True)
+        result = run_block(reference, samples, reads if settings["compare"] else None, settings)
+        write_result(result, fit / "block.json")

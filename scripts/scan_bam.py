@@ -6,14 +6,11 @@ from isoprism.reads.scan import Guide, scan_bam
 from isoprism.workflow.job import job
 
 with job(snakemake):
-    files, params, output = snakemake.input, snakemake.params, snakemake.output
+    files, output = snakemake.input, snakemake.output
     contigs = read_table(files.contigs, "contigs") if files.get("contigs") else None
     annotation = open_annotation(files.annotation)
     guide = Guide.of(annotation, read_table(files.events, "events"), contigs)
-    bodies = params.psi == "exon_bodies"
-    chains, facts = scan_bam(
-        files.bam, guide, params.sample, params.declared, params.min_anchor, bodies
-    )
+    chains, facts = scan_bam(files.bam, guide, **snakemake.params.settings)
     chains.save(output.chains)
     write_options(facts, output.options, output.aliases)
     write_result(Result(facts=facts), output.record)

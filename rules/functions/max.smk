@@ -13,4 +13,4 @@ def per_sample(file):
 
 
 def of_sample(function):
-    return lambda wildcards: function(analysed_dataset(wildcards), wildcards.sample)
+    return inspected(lambda wildcards: function(analysed_dataset(wildcards), wildcards.sample))

@@ -1,7 +1,7 @@
 from isoprism.workflow import public
 from isoprism.workflow.batches import Batches
 
-PUBLIC = one_of(name for name, dataset in PLAN.datasets.items() if dataset.is_public)
+PUBLIC = datasets_where(attrgetter("is_public"))
 
 
 def of_source(name):

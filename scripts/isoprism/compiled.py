@@ -2,19 +2,31 @@
 
 import hashlib
 import logging
+import os
+import pickle
+import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
+from uuid import uuid4
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
 from numba.extending import intrinsic
 from platformdirs import user_cache_path
 from threadpoolctl import threadpool_limits
+
+from isoprism.installation import code_digest
+from isoprism.whole_files import replacing
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -25,32 +37,57 @@ log = logging.getLogger(__name__)
 
 
 @cache
-def _cache_folder() -> str:
-    """A folder named after the source of all kernels.
+def _cache_folder() -> Path:
+    """The user's own or, where that is read-only as on some nodes, one in the working directory."""
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("isoprism"))
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else Path(".snakemake", "compiled").absolute()
 
-    numba does not notice an edit to a kernel that is called from another file, and would
-    go on running the old code after an upgrade.
+
+class _Store(NullCache):
+    """Compiled code in one file for each kernel, signature and processor.
+
+    numba's own cache numbers its files in an index, so two jobs that save at once can leave one's
+    code under the other's signature. It also misses an edit to a kernel of another module.
     """
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(source for source in sources if b"@kernel" in source))
-    parent = Path(cast(Any, numba.config).CACHE_DIR or user_cache_path("isoprism"))
-    return str(parent / digest.hexdigest()[:16])
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        target_context.refresh()
+        try:
+            stored = pickle.loads(self._path(sig, target_context.codegen()).read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return None
+        return CompileResult._rebuild(target_context, *stored)
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        log.info("compiled %s", self.function.__name__)
+        # Addresses of this process would mean nothing in the next.
+        assert not cres.library.has_dynamic_globals
+        path = self._path(sig, cres.codegen)
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path, uuid4().hex) as partial:
+                partial.write_bytes(dumps(cres._reduce()))
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        source = code_digest(Path(self.function.__code__.co_filename))
+        versions = sys.implementation.cache_tag, numba.__version__, np.__version__
+        key = hashlib.sha256(repr((source, versions, codegen.magic_tuple(), signature)).encode())
+        name = f"{self.function.__module__}.{self.function.__name__}"
+        return _cache_folder() / f"{name}.{key.hexdigest()[:24]}"
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the code on disk. A kernel uses one thread, without the GIL."""
-    config = cast(Any, numba.config)
-    own, config.CACHE_DIR = config.CACHE_DIR, _cache_folder()
-    try:
-        # Reordering sums lets loops vectorise; infinities and NaN keep their meaning.
-        return cast(
-            Function,
-            numba.njit(
-                cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}
-            )(function),
-        )
-    finally:
-        config.CACHE_DIR = own
+    # Reordering sums lets loops vectorise; infinities and NaN keep their meaning.
+    options: Any = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    compiled = numba.njit(**options)(function)
+    compiled._cache = _Store(function)
+    return cast(Function, compiled)
 
 
 def spread(

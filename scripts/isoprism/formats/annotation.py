@@ -11,6 +11,7 @@ from isoprism.formats.text import numbered_lines, open_text
 from isoprism.model.annotation import EXON_COLUMNS, Annotation
 from isoprism.model.errors import InputError, place
 from isoprism.model.results import Result
+from isoprism.whole_files import writing
 
 Exon = tuple[str, str, str, str, str, int, int]
 # Patterns that start with a literal are found several times faster.
@@ -160,7 +161,7 @@ def _one_placement(exons: pd.DataFrame, result: Result) -> pd.DataFrame:
 
 def write_gtf(exons: pd.DataFrame, path: str | Path) -> None:
     """Exon records, from the columns of `Annotation.exons`."""
-    with Path(path).open("w", encoding="utf-8") as file:
+    with writing(path) as file:
         for exon in exons.itertuples():
             attributes = f'gene_id "{exon.gene}"; transcript_id "{exon.transcript}";'
             fields = exon.contig, "isoprism", "exon", exon.start, exon.end, ".", exon.strand, "."

@@ -14,6 +14,7 @@ from isal import isal_zlib
 from isoprism.formats.text import open_bytes
 from isoprism.model.arrays import Bytes
 from isoprism.model.errors import InputError
+from isoprism.whole_files import writing
 
 CHUNK = 1 << 21
 MOST_RECORD = 1 << 26
@@ -94,7 +95,7 @@ def write_bam(path: str | Path, contig: str, length: int, records: Iterable[byte
         f"<4sI{len(text)}sII{len(name)}sI", b"BAM\1", len(text), text, 1, len(name), name, length
     )
     content = b"".join([header, *records])
-    with Path(path).open("wb") as file:
+    with writing(path, "wb") as file:
         for start in range(0, len(content), 60_000):
             block = content[start : start + 60_000]
             packed = isal_zlib.compress(block, wbits=-15)

@@ -146,8 +146,8 @@ def write_matrix(matrix: Abundances, record: str | Path, result: Result) -> None
             yield pd.concat([some, values], axis=1)
 
     result.facts |= {"unit": matrix.unit, "log": dict(matrix.log)}
-    write_result(result, record)
     write_table(Path(record).with_suffix(".tsv"), parts())
+    write_result(result, record)
 
 
 def open_matrix(record: str | Path) -> Abundances:

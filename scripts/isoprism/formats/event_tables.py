@@ -12,18 +12,19 @@ from isoprism.formats.results import read_table, row_chunks, write_result, write
 from isoprism.formats.table import Table
 from isoprism.model.events import EventCounts
 from isoprism.model.results import Result
+from isoprism.whole_files import write_text
 
 QUANTITIES = ("inclusion", "exclusion", "psi", "psi_low", "psi_high")
 
 
 def write_events(counts: EventCounts, record: str | Path, result: Result) -> None:
     result.tables["events"] = counts.events
-    write_result(result, record)
     write_bed(counts.events, Path(record).with_suffix(".bed"))
     for name, values in zip(
         QUANTITIES, (counts.inclusion, counts.exclusion, *counts.psi), strict=True
     ):
         write_table(Path(record).with_name(f"{name}.tsv"), _parts(counts, values))
+    write_result(result, record)
 
 
 def open_events(record: str | Path, *, psi: bool = False) -> EventCounts:
@@ -69,7 +70,7 @@ def write_bed(events: pd.DataFrame, path: str | Path) -> None:
     rows = rows[["contig", "start", "end", "event", "score", "strand"]].sort_values(
         ["contig", "start"]
     )
-    rows.to_csv(path, sep="\t", header=False, index=False)
+    write_text(path, rows.to_csv(sep="\t", header=False, index=False))
 
 
 def _parts(counts: EventCounts, values: Any) -> Iterator[pd.DataFrame]:

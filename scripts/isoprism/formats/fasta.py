@@ -7,6 +7,7 @@ from pathlib import Path
 from isoprism.formats.text import open_text
 from isoprism.model.errors import InputError, place
 from isoprism.model.sequences import Stretch
+from isoprism.whole_files import writing
 
 
 def read_fasta(path: str | Path) -> Iterator[tuple[str, str]]:
@@ -45,7 +46,7 @@ def read_genome(path: str) -> Iterator[Stretch]:
 
 
 def write_fasta(path: str | Path, records: Iterable[tuple[str, str]]) -> None:
-    with Path(path).open("w", encoding="utf-8") as file:
+    with writing(path) as file:
         for name, sequence in records:
             file.write(f">{name}\n")
             file.writelines(f"{sequence[at : at + 1000]}\n" for at in range(0, len(sequence), 1000))

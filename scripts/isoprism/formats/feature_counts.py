@@ -12,6 +12,7 @@ from isoprism.model.abundances import Abundances
 from isoprism.model.annotation import Annotation
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, find_column
+from isoprism.whole_files import write_text
 
 LABELS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
 LEAST_ASSIGNED = 0.1
@@ -61,10 +62,8 @@ def name_samples(table: Table, samples: Samples | None) -> None:
 def write_options(facts: Mapping[str, Any], options: str, aliases: str) -> None:
     """What a scan learnt of a library, as featureCounts's arguments and its table of contigs."""
     strand = ["unstranded", "forward", "reverse"].index(facts["strandedness"])
-    Path(options).write_text(f"-s {strand}" + " -p --countReadPairs" * facts["paired"])
-    Path(aliases).write_text(
-        "".join(f"{ours},{theirs}\n" for ours, theirs in facts["aliases"].items())
-    )
+    write_text(options, f"-s {strand}" + " -p --countReadPairs" * facts["paired"])
+    write_text(aliases, "".join(f"{ours},{theirs}\n" for ours, theirs in facts["aliases"].items()))
 
 
 def merge_feature_counts(files: Mapping[str, list[str]], result: Result) -> Abundances:

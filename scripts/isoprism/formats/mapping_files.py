@@ -13,6 +13,7 @@ from isoprism.formats.text import open_text
 from isoprism.model.arrays import Integers
 from isoprism.model.mutations import MappedClasses, MutantReference
 from isoprism.model.sequences import LETTERS, Fragments, reverse_complement
+from isoprism.whole_files import writing
 
 
 def write_versions(
@@ -33,7 +34,7 @@ def write_versions(
 def write_reads(batches: Iterable[Fragments], paths: Sequence[str | Path], paired: bool) -> None:
     """As two FASTA files. Of single reads the second is empty; of pairs, orphans are left out."""
     with ExitStack() as stack:
-        files = [stack.enter_context(Path(path).open("wb")) for path in paths]
+        files = [stack.enter_context(writing(path, "wb")) for path in paths]
         for bases, lengths in batches:
             kept = lengths.all(axis=1) if paired else lengths[:, 0] > 0
             for mate, file in enumerate(files[: 1 + paired]):

@@ -12,6 +12,7 @@ from isoprism.formats.text import numbered_lines, open_text
 from isoprism.model.arrays import Floats
 from isoprism.model.errors import InputError, place
 from isoprism.model.motifs import Motif
+from isoprism.whole_files import writing
 
 MOST_MOTIFS, WIDEST = 5000, 100
 MEME_SITES = 20
@@ -74,7 +75,7 @@ def write_motifs(
     motifs: Sequence[Motif], path: str | Path, names: Sequence[str] | None = None
 ) -> None:
     """As DNA, under their own names or these."""
-    with Path(path).open("w", encoding="utf-8") as file:
+    with writing(path) as file:
         file.write("MEME version 4\n\nALPHABET= ACGT\n\nstrands: +\n")
         for motif, name in zip(
             motifs, names or [f"{own.id} {own.protein}" for own in motifs], strict=True

@@ -9,6 +9,7 @@ import pandas as pd
 from isoprism.formats.table import Table
 from isoprism.formats.text import numbered_lines, open_text
 from isoprism.model.errors import InputError, place
+from isoprism.whole_files import writing
 
 HEADERS = ("gene_a", "gene1", "gene_1", "source", "from", "node1")
 LABELS = dict.fromkeys(("1", "true", "yes", "positive", "+"), True) | dict.fromkeys(
@@ -84,7 +85,8 @@ def write_graphml(nodes: pd.DataFrame, edges: pd.DataFrame, path: str | Path) ->
                     ElementTree.SubElement(element, "data", key=f"{kind}_{column}").text = _text(
                         value
                     )
-    ElementTree.ElementTree(root).write(path, "utf-8", xml_declaration=True)
+    with writing(path, "wb") as file:
+        ElementTree.ElementTree(root).write(file, "utf-8", xml_declaration=True)
 
 
 def _text(value: object) -> str:

@@ -16,6 +16,7 @@ from isoprism.formats.layout import GUARDED
 from isoprism.formats.table import CELLS_IN_A_CHUNK
 from isoprism.model.errors import InputError
 from isoprism.model.results import Result
+from isoprism.whole_files import write_text, writing
 
 FORMAT_VERSION = 1
 
@@ -50,7 +51,7 @@ def row_chunks(n_rows: int, n_columns: int) -> list[slice]:
 
 def write_table(path: str | Path, parts: Iterable[pd.DataFrame]) -> None:
     """One TSV from consecutive parts. Numbers keep every digit; a missing value is empty."""
-    with Path(path).open("wb") as file:
+    with writing(path, "wb") as file:
         for part in parts:
             if file.tell() == 0:
                 header = io.StringIO()
@@ -68,7 +69,7 @@ def write_table(path: str | Path, parts: Iterable[pd.DataFrame]) -> None:
 
 def write_json(path: str | Path, content: Mapping[str, Any]) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, **content}, indent=1, ensure_ascii=False)
-    Path(path).write_text(text + "\n", encoding="utf-8")
+    write_text(path, text + "\n")
 
 
 def read_json(path: str | Path) -> dict[str, Any]:
@@ -90,7 +91,7 @@ def require_version(version: object, path: str | Path) -> None:
 
 
 def write_result(result: Result, record: str | Path) -> None:
-    """Each table as `<name>.tsv` beside the record, which also keeps the columns' types."""
+    """Each table as `<name>.tsv`, and last their record, which also keeps the columns' types."""
     Path(record).parent.mkdir(parents=True, exist_ok=True)
     for name, table in result.tables.items():
         write_table(Path(record).with_name(f"{name}.tsv"), [table])

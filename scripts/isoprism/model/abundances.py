@@ -12,6 +12,8 @@ from isoprism.model.errors import InputError, examples
 
 COUNT_UNITS = ("counts", "normalized_counts")
 
+MATRICES = ("isoforms", "genes", "exons")
+
 
 @dataclass(frozen=True)
 class Abundances:

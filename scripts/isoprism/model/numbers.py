@@ -7,6 +7,7 @@ from isoprism.model.arrays import Flags, Floats
 from isoprism.model.errors import InputError, place
 
 NUMBER = r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+COMMA_OF_EITHER_KIND = r"[-+]?[1-9][0-9]{0,2},[0-9]{3}"
 # The last spellings are those of TCGA's clinical tables.
 MISSING = (
     r"(?i)|na|n/a|#n/a|nan|null|\.|'?--?"
@@ -40,7 +41,7 @@ def to_numbers(cells: pd.DataFrame, source: str, *, missing_ok: bool = False) ->
     refuse(~numeric & ~excused, "{} is not a number.")
     commas = numeric & text.str.contains(",", regex=False).to_numpy()
     if commas.any():
-        if text[commas].str.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}").all():
+        if text[commas].str.fullmatch(COMMA_OF_EITHER_KIND).all():
             refuse(commas, "the comma in {} may mark thousands or decimals. Use a decimal point.")
         points = numeric & text.str.contains(".", regex=False).to_numpy()
         refuse(points, "{} has a point where other cells have a decimal comma. Use one style.")

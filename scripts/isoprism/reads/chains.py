@@ -15,6 +15,7 @@ from isoprism.formats.results import FORMAT_VERSION, require_version
 from isoprism.model.arrays import Integers
 from isoprism.model.errors import InputError, examples
 from isoprism.model.events import JUNCTIONS, junction_keys
+from isoprism.whole_files import writing
 
 FEWEST_TO_JUDGE = 100
 
@@ -37,17 +38,18 @@ class Chains:
         used = self.fragments.any(axis=1) & (np.diff(self.crossed.indptr) > 0)
         codes, contigs = pd.factorize(self.junctions["contig"])
         kept = self.crossed[used]
-        np.savez_compressed(
-            path,
-            format_version=FORMAT_VERSION,
-            contigs=np.array(contigs, str),
-            junctions=np.array([codes, *self.junctions[["a", "d", "fragments"]].to_numpy().T]),
-            starts=kept.indptr,
-            crossed=kept.indices,
-            fragments=self.fragments[used],
-            bodies=self.bodies,
-            read_length=self.read_length,
-        )
+        with writing(path, "wb") as file:
+            np.savez_compressed(
+                file,
+                format_version=FORMAT_VERSION,
+                contigs=np.array(contigs, str),
+                junctions=np.array([codes, *self.junctions[["a", "d", "fragments"]].to_numpy().T]),
+                starts=kept.indptr,
+                crossed=kept.indices,
+                fragments=self.fragments[used],
+                bodies=self.bodies,
+                read_length=self.read_length,
+            )
 
     @classmethod
     def load(cls, path: str | Path) -> "Chains":

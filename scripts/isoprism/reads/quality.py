@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from isoprism.formats.results import read_json
-from isoprism.formats.table import Table
 from isoprism.model.errors import InputError
 from isoprism.reads.strands import infer_strandedness
 
@@ -29,18 +28,15 @@ STRAND_COLUMNS = ["declared", "inferred", "strandedness", "sense_share"]
 LOW_MAPPING_RATE = 0.5
 
 
-def salmon_facts(folder: str, sample: str, declared: str) -> dict[str, Any]:
+def _salmon_facts(path: str, sample: str, declared: str) -> dict[str, Any]:
     """Stops if the sheet has the strandedness wrong, or if no read mapped."""
-    meta, formats = (
-        json.loads(Path(folder, name).read_bytes())
-        for name in ("aux_info/meta_info.json", "lib_format_counts.json")
-    )
+    record = json.loads(Path(path).read_bytes())
+    meta, formats = record["meta"], record["formats"]
     if meta["num_mapped"] == 0:
         raise InputError(
             f"sample {sample!r}: none of its {meta['num_processed']:,} fragments maps to "
             "a transcript."
         )
-    _, counts = Table(Path(folder, "quant.sf")).split(["Name"], ["NumReads"])
     paired = formats["expected_format"][0] in "IOM"
     sense, antisense = (formats[f"{'I' * paired}S{way}"] for way in "FR")
     facts = {
@@ -49,14 +45,18 @@ def salmon_facts(folder: str, sample: str, declared: str) -> dict[str, Any]:
     }
     return (
         facts
-        | {"paired": paired, "detected": int((counts > 0).sum())}
+        | {"paired": paired, "detected": record["detected"]}
         | infer_strandedness(sense, antisense, declared, sample)
     )
 
 
 def library_row(step: Mapping[str, str]) -> dict[str, Any]:
     """`step` names the sample, library and step, and the files that they left."""
-    row = {key: step[key] for key in COLUMNS[:3]} | read_json(step["record"])["facts"]
+    row: dict[str, Any] = {key: step[key] for key in COLUMNS[:3]}
+    if step["step"] == "salmon":
+        row |= _salmon_facts(step["record"], step["sample"], step["declared"])
+    else:
+        row |= read_json(step["record"])["facts"]
     if "mapped" in row:
         row["mapping_rate"] = row["mapped"] / max(row["fragments"], 1)
     if "fastq" in step:

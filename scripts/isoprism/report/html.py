@@ -5,6 +5,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from isoprism.whole_files import write_text
+
 
 def render(template: Path, target: Path, **content: Any) -> None:
     """Every value is escaped, so that a user's text stays text."""
@@ -15,4 +17,4 @@ def render(template: Path, target: Path, **content: Any) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    target.write_text(environment.get_template(template.name).render(content), encoding="utf-8")
+    write_text(target, environment.get_template(template.name).render(content))

@@ -5,7 +5,7 @@ from functools import partial
 from isoprism.model.errors import InputError
 from isoprism.sources import ena
 from isoprism.sources.addresses import with_options
-from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, save, sheet_of
+from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, read_sheet, save
 from isoprism.sources.streams import (
     copy_samples,
     header_of,
@@ -75,7 +75,7 @@ def _write_sheet(own: Settings, files: Paths, target: str) -> None:
 
 
 def _write_matrix(table: str, files: Paths, target: str) -> None:
-    lines = list(sheet_of(files)["sample"].unique())
+    lines = list(read_sheet(files)["sample"].unique())
     copy_samples(files["matrix"], LABELS[table], lines, target, ABOVE_HEADER[table])
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from isoprism.model.errors import InputError
 from isoprism.sources.addresses import with_options
 from isoprism.sources.barcodes import barcode_sheet, with_follow_up
-from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, save, sheet_of
+from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, read_sheet, save
 from isoprism.sources.references import UCSC
 from isoprism.sources.streams import (
     cells_of,
@@ -96,7 +96,7 @@ def _write_sheet(files: Paths, target: str) -> None:
 
 
 def _write_matrix(measure: str, files: Paths, target: str) -> None:
-    sheet, source = sheet_of(files), files["matrix"]
+    sheet, source = read_sheet(files), files["matrix"]
     with open_member(source, MATRIX) as stream:
         header = list(zip(cells_of(stream.readline()), cells_of(stream.readline()), strict=False))
         found = positions(header, [(aliquot, measure) for aliquot in sheet["aliquot"]], source)

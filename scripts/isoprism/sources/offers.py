@@ -35,7 +35,7 @@ class Offer:
     reads: str = ""
 
 
-def sheet_of(files: Paths) -> pd.DataFrame:
+def read_sheet(files: Paths) -> pd.DataFrame:
     return Table(files["samples"]).text()
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from isoprism.model.errors import InputError, suggestion
 from isoprism.sources.barcodes import barcode_sheet, with_follow_up
-from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, save, sheet_of
+from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, read_sheet, save
 from isoprism.sources.streams import copy_samples, header_of, read_text_table
 
 HUB = "https://toil.xenahubs.net/download"
@@ -66,4 +66,4 @@ def _write_tcga(cohort: str, files: Paths, target: str) -> None:
 
 
 def _write_isoforms(files: Paths, target: str) -> None:
-    copy_samples(files["matrix"], {"id": "sample"}, list(sheet_of(files)["sample"]), target)
+    copy_samples(files["matrix"], {"id": "sample"}, list(read_sheet(files)["sample"]), target)

@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from isoprism.model.abundances import MATRICES
 from isoprism.model.samples import Samples
+from isoprism.sources.offers import UNSLICED
 from isoprism.workflow.libraries import Library, folder_name
 
-MATRICES = ("isoforms", "genes", "exons")
 IMPORTS = ("table", "rmats", "miso", "star")
 # Raising this makes users fetch and count their public reads again: terabytes, for some.
 COUNTS_VERSION = 1
@@ -115,6 +116,12 @@ class Dataset:
         for library in self.quantified:
             libraries.setdefault(folder_name(library.sample), []).append(library)
         return libraries
+
+    @cached_property
+    def unsliced(self) -> dict[str, int]:
+        if self.samples is None or not self.samples.has(UNSLICED):
+            return {}
+        return self.samples.numbers(UNSLICED).fillna(0).astype(int).to_dict()
 
     @cached_property
     def by_name(self) -> dict[str, Library]:

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import quote
 
 from isoprism.model.errors import InputError, Problems, place
@@ -30,7 +31,7 @@ class Library:
     fq2: list[str] = field(default_factory=list)
     bam: str = ""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{folder_name(self.sample)}.{self.kind}"
 

@@ -6,7 +6,6 @@ from typing import Any
 from isoprism.model.errors import InputError, Problems, examples
 from isoprism.model.samples import Samples
 from isoprism.model.survival import follow_up
-from isoprism.sources.offers import UNSLICED
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.libraries import folder_name
@@ -100,6 +99,13 @@ def sample_folders(dataset: Dataset, settings: Settings) -> list[str]:
     return list(map(folder_name, dataset.samples.subset(settings["subset"]).names))
 
 
+def sample_reads(dataset: Dataset, folder: str) -> dict[str, Any]:
+    return {
+        "libraries": libraries(dataset, folder),
+        "unsliced": unsliced_fragments(dataset, folder),
+    }
+
+
 def libraries(dataset: Dataset, folder: str) -> list[dict[str, Any]]:
     """A sample's files by library. The scan checks FASTQ itself, so no job need do so before."""
     return [
@@ -112,10 +118,7 @@ def libraries(dataset: Dataset, folder: str) -> list[dict[str, Any]]:
 
 def unsliced_fragments(dataset: Dataset, folder: str) -> int:
     """The size of the library that the sample's reads were cut from, or 0 if they are all of it."""
-    assert dataset.samples is not None
-    if not dataset.samples.has(UNSLICED):
-        return 0
-    return int(dataset.samples.numbers(UNSLICED).fillna(0)[dataset.sequenced[folder][0].sample])
+    return dataset.unsliced.get(dataset.sequenced[folder][0].sample, 0)
 
 
 def scan_record(settings: Settings) -> str:
@@ -123,12 +126,12 @@ def scan_record(settings: Settings) -> str:
     return "fit.json" if settings["model"] == "likelihood" else "reads.json"
 
 
-def read_files(dataset: Dataset, folder: str) -> dict[str, list[str]]:
+def read_files(dataset: Dataset, folder: str) -> list[str]:
     listed = (
         [one["bam"]] if "bam" in one else one["fq1"] + one["fq2"]
         for one in libraries(dataset, folder)
     )
-    return {"reads": [path for paths in listed for path in paths]}
+    return [path for paths in listed for path in paths]
 
 
 def _outside_runs(settings: Settings) -> set[str]:

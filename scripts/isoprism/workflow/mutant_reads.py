@@ -47,9 +47,8 @@ def make_reference(
     )
 
 
-def open_reference(files: Sequence[str]) -> MutantReference:
-    """From the outputs of its rule, of which the record is the last."""
-    return MutantReference(**read_result(files[-1]).tables)
+def open_reference(record: str) -> MutantReference:
+    return MutantReference(**read_result(record).tables)
 
 
 def _transcripts(path: str) -> dict[str, str]:

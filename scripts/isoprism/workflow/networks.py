@@ -13,6 +13,7 @@ from isoprism.methods.splicenet.nodes import Network
 from isoprism.methods.splicenet.sweep import FAMILIES, Family
 from isoprism.model.results import Result
 from isoprism.model.variables import Variables
+from isoprism.whole_files import writing
 
 SHARED = ("loci", "sets", "wanted", "partners")
 
@@ -39,7 +40,8 @@ def save_network(network: Network, path: str | Path) -> None:
         for at, own in enumerate(network.groups)
         for name, array in own._asdict().items()
     }
-    np.savez(path, **arrays, **{name: getattr(network, name) for name in SHARED})
+    with writing(path, "wb") as file:
+        np.savez(file, **arrays, **{name: getattr(network, name) for name in SHARED})
 
 
 def open_network(path: str | Path) -> Network:
@@ -58,7 +60,8 @@ def save_families(families: Mapping[str, Family], path: str | Path) -> None:
         for name, own in families.items()
         for key, array in own.arrays().items()
     }
-    np.savez(path, **arrays)
+    with writing(path, "wb") as file:
+        np.savez(file, **arrays)
 
 
 def merge_families(paths: Iterable[str | Path], most: int) -> dict[str, Family]:

@@ -14,7 +14,7 @@ from isoprism.workflow.dataset_checks import check_sample_names, plan_dataset, r
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.files import Files
 from isoprism.workflow.programs import missing_programs
-from isoprism.workflow.schema import checked, sound_part
+from isoprism.workflow.schema import checked, recased, sound_part
 
 NAME = r"\w[\w.+-]*"
 RESERVED = ("datasets", "sources", "downloads", "index.html")
@@ -56,8 +56,15 @@ def make_plan(
     for path in config_files:
         for message in _repeated_keys(yaml.compose(Path(path).read_bytes()), str(path)):
             problems.add(message)
-    plan.downloads = sound_part(config, "config", "", problems)["downloads"]
+    config = sound_part(config, "config", "", problems)
+    plan.downloads = config["downloads"]
     datasets, analyses = (_section(config, key, problems) for key in ("datasets", "analyses"))
+    analyses = {
+        name: recased(settings, ("method", "apply", "survival"))
+        if isinstance(settings, Mapping)
+        else settings
+        for name, settings in analyses.items()
+    }
     if not datasets and not analyses:
         problems.add("the config: `datasets` is missing or empty. It names the data that exist.")
     for name, settings in datasets.items():

@@ -14,6 +14,7 @@ COUNTS = {
     "events": "chains.npz",
     "junctions": "chains.npz",
 }
+QUALITY_FILES = ("record", "fastq", "star")
 SUMMED_UP = {"genes", "exons"}  # featureCounts writes a summary beside these
 
 
@@ -40,21 +41,53 @@ def transcript_sources(dataset: Dataset) -> dict[str, str]:
     return files if "transcripts" in files else files | genome_files(dataset)
 
 
+def lanes(_: Dataset, library: Library) -> dict[str, list[str]]:
+    return {"fq1": library.fq1, "fq2": library.fq2}
+
+
 def fastq_files(dataset: Dataset, library: Library) -> dict[str, Any]:
     """What a mapper reads, once the lanes have been checked."""
-    files: dict[str, Any] = {"fq1": library.fq1, "fq2": library.fq2}
+    files: dict[str, Any] = lanes(dataset, library)
     if dataset.settings["trim"]:
         files = {
-            key: [dataset.file_of(library, f"trimmed_{key}.fastq.gz")] if lanes else []
-            for key, lanes in files.items()
+            key: [dataset.file_of(library, f"trimmed_{key}.fastq.gz")] if own else []
+            for key, own in files.items()
         }
     return files | {"checked": dataset.file_of(library, "fastq.json")}
+
+
+def salmon_files(dataset: Dataset, library: Library) -> dict[str, Any]:
+    """Pairs or single reads. A BAM file gives both kinds of file, and one kind is empty."""
+    if library.bam:
+        names = {"fq1": "reads_1", "fq2": "reads_2", "single": "reads"}
+        return {key: dataset.file_of(library, f"{name}.fastq.gz") for key, name in names.items()}
+    files = fastq_files(dataset, library)
+    return files | ({"single": []} if library.fq2 else {"fq1": [], "single": files["fq1"]})
 
 
 def bam_file(dataset: Dataset, library: Library) -> str:
     if library.is_cram:
         return dataset.file_of(library, "from_cram.bam")
     return library.bam or dataset.file_of(library, "star/Aligned.out.bam")
+
+
+def scan_files(dataset: Dataset, library: Library) -> dict[str, str]:
+    """With a genome, the annotation is checked against it first."""
+    names = {"annotation": "annotation.json", "events": "reference/events.json"}
+    if dataset.has("genome"):
+        names |= {"contigs": "reference/genome.json", "placed": "reference/annotation.gtf"}
+    files = {key: dataset.path(name) for key, name in names.items()}
+    return files | {"bam": bam_file(dataset, library)}
+
+
+def scan_settings(dataset: Dataset, library: Library) -> dict[str, Any]:
+    events = dataset.settings["events"]
+    return {
+        "sample": library.sample,
+        "declared": library.strandedness,
+        "min_anchor": events["min_anchor"],
+        "exon_bodies": events["psi"] == "exon_bodies",
+    }
 
 
 def files_by_sample(dataset: Dataset, table: str) -> dict[str, list[str]]:
@@ -86,7 +119,6 @@ def table_sources(dataset: Dataset, table: str) -> dict[str, Any]:
     if origin == "reads" and table == "isoforms":
         files["gene_map"] = dataset.path("reference/transcripts.tsv")
         files["reference"] = dataset.path("reference/transcripts.json")
-        files["checked"] = [dataset.count_of(one, "salmon.json") for one in dataset.quantified]
     elif table != "events" or origin in ("reads", "star"):
         files |= annotation_files(dataset)
     if table == "events" and dataset.has("annotation"):
@@ -101,6 +133,7 @@ def quality_steps(dataset: Dataset) -> list[dict[str, str]]:
         {
             "sample": library.sample,
             "library": library.kind,
+            "declared": library.strandedness,
             **_quality_step(dataset, library, on_genome),
         }
         for on_genome in _steps_taken(dataset)

@@ -1,7 +1,8 @@
 """Settings against the config schema, which holds every default."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -11,9 +12,11 @@ import numpy as np
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
+from isoprism.installation import ROOT
 from isoprism.model.errors import Problems, suggestion
+from isoprism.model.numbers import COMMA_OF_EITHER_KIND, NUMBER
 
-SCHEMAS = Path("config", "schemas")
+SCHEMAS = ROOT / "config" / "schemas"
 KINDS = {
     "object": "a set of keys with values",
     "array": "a list, such as [a, b]",
@@ -27,8 +30,7 @@ KINDS = {
 @cache
 def schema(name: str) -> dict[str, Any]:
     """`config/schemas/<name>.schema.yaml`, with each `$ref: <file>#/<key>` put in place."""
-    root = next(folder for folder in Path(__file__).parents if (folder / SCHEMAS).is_dir())
-    return _resolved(yaml.safe_load((root / SCHEMAS / f"{name}.schema.yaml").read_bytes()))
+    return _resolved(yaml.safe_load((SCHEMAS / f"{name}.schema.yaml").read_bytes()))
 
 
 def _resolved(node: Any) -> Any:
@@ -64,6 +66,14 @@ def sound_part(settings: Any, name: str, where: str, problems: Problems) -> dict
     return _completed({key: value for key, value in given if key not in faulty}, schema(name))
 
 
+def recased(settings: Mapping[Any, Any], known: Container[str]) -> dict[str, Any]:
+    """Known keys in small letters. One that stands in two spellings keeps both, and is refused."""
+    spelt = {str(key): str(key).strip().lower() for key in settings}
+    times = Counter(spelt.values())
+    names = {key: low if low in known and times[low] == 1 else key for key, low in spelt.items()}
+    return {names[str(key)]: item for key, item in settings.items()}
+
+
 def _completed(value: Any, rules: Mapping[str, Any]) -> Any:
     """Fill in defaults, and read values as their writer meant them."""
     kind, value = rules.get("type"), value.item() if isinstance(value, np.generic) else value
@@ -71,7 +81,7 @@ def _completed(value: Any, rules: Mapping[str, Any]) -> Any:
         value = {rules["shorthand"]: value}
     if isinstance(value, Mapping) and "properties" in rules:
         known = rules["properties"]
-        given = {str(key): item for key, item in value.items()}
+        given = recased(value, known)
         for key, rule in known.items():
             if "default" in rule and given.get(key) is None:
                 given[key] = deepcopy(rule["default"])
@@ -87,8 +97,10 @@ def _completed(value: Any, rules: Mapping[str, Any]) -> Any:
         return value
     value = value.strip().upper() if rules.get("upper") else value.strip()
     # YAML 1.1 takes 1e-3 for text.
-    if kind in ("number", "integer") and re.fullmatch(r"[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?", value):
-        return _completed(float(value), rules)
+    if kind in ("number", "integer") and re.fullmatch(NUMBER, value):
+        # The comma in 1,000 may as well mark thousands.
+        plain = not re.fullmatch(COMMA_OF_EITHER_KIND, value)
+        return _completed(float(value.replace(",", ".")), rules) if plain else value
     return {choice.lower(): choice for choice in rules.get("enum", ())}.get(value.lower(), value)
 
 
@@ -100,6 +112,9 @@ def _explained(error: ValidationError, root: str) -> Iterator[str]:
     match error.validator:
         case "additionalProperties":
             for key in sorted(given.keys() - rules["properties"].keys()):
+                if given[key] is None and re.fullmatch(NUMBER, key):
+                    yield f"{where}: within braces a comma ends a value. Use a decimal point."
+                    continue
                 yield f"{where}: unknown key {key!r}. {suggestion(key, rules['properties'])}"
         case "required":
             for key in (key for key in limit if key not in given):
@@ -112,7 +127,9 @@ def _explained(error: ValidationError, root: str) -> Iterator[str]:
                 map(KINDS.__getitem__, [limit] if isinstance(limit, str) else limit)
             )
             found = "is empty" if given is None else f"is {given!r}"
-            yield f"{where}: this {found}, and must be {kinds}."
+            comma = re.fullmatch(COMMA_OF_EITHER_KIND, str(given)) is not None
+            cause = " Its comma may mark thousands or decimals." * comma
+            yield f"{where}: this {found}, and must be {kinds}.{cause}"
         case "pattern":
             yield f"{where}: {given!r} is not {rules['expected']}."
         case _:

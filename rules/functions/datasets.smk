@@ -1,12 +1,21 @@
 # The input functions and parameters of the rules that build datasets.
 
 from isoprism.workflow import read_steps
-from isoprism.workflow.dataset_checks import sample_source
+from isoprism.workflow.sheets import sample_source
 from isoprism.workflow.sources import SOURCE_FILES
 
 DATASET = "results/datasets/{dataset}"
 REFERENCE = f"{DATASET}/reference"
 LIBRARY = f"{DATASET}/libraries/{{library}}"
+
+
+def datasets_where(holds):
+    """A wildcard constraint."""
+    return one_of(name for name, dataset in PLAN.datasets.items() if holds(dataset))
+
+
+COUNTED_TWICE = datasets_where(lambda dataset: read_steps.SUMMED_UP <= dataset.from_reads)
+COUNTED_ONCE = datasets_where(lambda dataset: not read_steps.SUMMED_UP <= dataset.from_reads)
 
 
 def of_dataset(function, *arguments):
@@ -21,7 +30,7 @@ def of_library(function):
         dataset = dataset_with_sheet(wildcards.dataset)
         return function(dataset, dataset.by_name[wildcards.library])
 
-    return get
+    return inspected(get)
 
 
 def library_field(name):
@@ -41,12 +50,7 @@ def dataset_setting(*keys):
 
 
 def datasets_from(source):
-    """A wildcard constraint for the datasets of this kind of source."""
-    return one_of(
-        name
-        for name, dataset in PLAN.datasets.items()
-        if source in dataset.settings.get("source", {})
-    )
+    return datasets_where(lambda dataset: source in dataset.settings.get("source", {}))
 
 
 def source_files(source):
@@ -72,27 +76,6 @@ def get_decoys(wildcards):
     }
 
 
-def get_scan_references(wildcards):
-    """With a genome, the annotation is checked against it first."""
-    dataset = PLAN.datasets[wildcards.dataset]
-    files = read_steps.annotation_files(dataset)
-    if dataset.has("genome"):
-        files["contigs"] = dataset.path("reference/genome.json")
-        files["placed"] = dataset.path("reference/annotation.gtf")
-    return files
-
-
 def get_quality_files(wildcards):
     steps = read_steps.quality_steps(dataset_with_sheet(wildcards.dataset))
-    return [step[key] for step in steps for key in ("record", "fastq", "star") if key in step]
-
-
-def index_memory(base_mb, per_genome_mb):
-    """A mapper holds its index, whose size follows the genome's."""
-
-    def get(wildcards, attempt):
-        genome = Path(PLAN.datasets[wildcards.dataset].path("reference/genome.fa"))
-        size_mb = genome.stat().st_size / 2**20 if genome.exists() else 500
-        return int(attempt * (base_mb + per_genome_mb * size_mb))
-
-    return get
+    return [step[key] for step in steps for key in read_steps.QUALITY_FILES if key in step]

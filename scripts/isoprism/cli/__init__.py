@@ -1,0 +1,1 @@
+"""The `isoprism` command, which hands its arguments to Snakemake."""
