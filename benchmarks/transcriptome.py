@@ -108,3 +108,23 @@ def write_alignments(path: Path, n_pairs: int) -> None:
             check=True,
         )
     path.with_suffix(".tsv").unlink()
+
+
+def skipping_genes(n_genes: int) -> pd.DataFrame:
+    """The exons of genes of 6,000 bases. Four of a gene's five isoforms skip one of its twelve."""
+    return pd.DataFrame(
+        [
+            (f"G{gene}.{isoform}", f"G{gene}", "chr1", "+", start, start + 249)
+            for gene in range(n_genes)
+            for isoform in range(5)
+            for exon, start in enumerate(range(gene * 6000 + 1, gene * 6000 + 6000, 500))
+            if isoform == 0 or exon != 2 * isoform
+        ],
+        columns=["transcript", "gene", "contig", "strand", "start", "end"],
+    )
+
+
+def spliced(exons: pd.DataFrame, genome: str) -> pd.Series:
+    return exons.groupby("transcript")["start"].agg(
+        lambda starts: "".join(genome[at - 1 : at + 249] for at in starts)
+    )

@@ -16,7 +16,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
-# Snakemake's Slurm plugin runs scontrol at every start, which without a config would ask DNS for one.
+# Snakemake's Slurm plugin runs scontrol at every start, which would ask DNS for a config.
 os.environ["SLURM_CONF"] = os.devnull
 
 

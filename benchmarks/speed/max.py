@@ -12,6 +12,7 @@ import pandas as pd
 
 from benchmarks.measure import Measure, measured_process, scratch, through_snakemake, warm_seconds
 from benchmarks.mutant_genes import aml_dataset, reference_of, write_fastq
+from benchmarks.transcriptome import skipping_genes, spliced
 from isoprism.formats.annotation import write_gtf
 from isoprism.formats.fasta import write_fasta
 from isoprism.formats.mapping_files import write_versions
@@ -119,16 +120,7 @@ def many_genes() -> Iterator[Measure]:
     """300 genes of 12 exons and 5 isoforms, 5,000 mutations, and 5% of 20 million pairs on them."""
     rng = np.random.default_rng(2)
     genome = decode(rng.integers(4, size=300 * 6000, dtype=np.uint8))
-    exons = pd.DataFrame(
-        [
-            (f"G{gene}.{isoform}", f"G{gene}", "chr1", "+", start, start + 249)
-            for gene in range(300)
-            for isoform in range(5)
-            for exon, start in enumerate(range(gene * 6000 + 1, gene * 6000 + 6000, 500))
-            if isoform == 0 or exon != 2 * isoform
-        ],
-        columns=["transcript", "gene", "contig", "strand", "start", "end"],
-    )
+    exons = skipping_genes(300)
     places = rng.choice(exons["start"].unique(), 5000) + rng.integers(5, 200, 5000)
     alts = [
         genome[at - 1 : at + size] if size else "AC"[genome[at - 1] == "A"]
@@ -137,12 +129,9 @@ def many_genes() -> Iterator[Measure]:
     calls = pd.DataFrame(
         {"chrom": "chr1", "pos": places, "ref": [genome[at - 1] for at in places], "alt": alts}
     )
-    spliced = exons.groupby("transcript")["start"].agg(
-        lambda starts: "".join(genome[at - 1 : at + 249] for at in starts)
-    )
     with scratch() as folder:
         files = {"transcripts": str(folder / "t.fa"), "annotation": str(folder / "a.gtf")}
-        write_fasta(files["transcripts"], spliced.items())
+        write_fasta(files["transcripts"], spliced(exons, genome).items())
         write_gtf(exons, files["annotation"])
         calls.to_csv(folder / "m.csv", index=False)
         dataset = {"reference": files, "mutations": [str(folder / "m.csv")]}

@@ -119,13 +119,13 @@ def test_counts_declared_as_logarithms_are_refused(write):
 
 
 def test_a_table_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(table_module, "MOST_ROWS", 3)
-    with pytest.raises(InputError, match="passes the limit of 3 rows"):
+    monkeypatch.setattr(table_module, "MOST_ROWS_OF_NUMBERS", 2)
+    with pytest.raises(InputError, match="passes the limit of 2 rows"):
         matrix(write("m.tsv", CLEAN))
 
 
 def test_chunks_join_up(write, monkeypatch):
-    monkeypatch.setattr(table_module, "CELLS_IN_A_CHUNK", 1)
+    monkeypatch.setattr(table_module, "CHARACTERS_IN_A_BLOCK", 1)
     assert_is_clean(matrix(write("m.tsv", CLEAN.replace("\ni2", "\n\ni2"))))
 
 

@@ -17,7 +17,7 @@ from isoprism.formats.table import Table
 from isoprism.model.abundances import Abundances
 from isoprism.model.annotation import Annotation
 from isoprism.model.errors import InputError, examples
-from isoprism.model.identifiers import looks_like_date, match_ids
+from isoprism.model.identifiers import match_ids, note_dates
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
 
@@ -48,6 +48,7 @@ def load_isoforms(
         features = genes_from(annotation.transcripts, "the annotation", features, result)
     elif annotation is not None:
         features = features.assign(gene_name=_names_from(annotation, features))
+    features = _without_dates(features, settings.get("gene_map", source), result)
     result.tally(
         "isoforms whose gene is known",
         features.index,
@@ -55,7 +56,7 @@ def load_isoforms(
         if_none=f"Give {source} a `gene` column, or set `gene_column`, `gene_map` "
         "or `reference: {annotation: ...}`.",
     )
-    return _finished(replace(isoforms, features=features), source, result)
+    return _finished(replace(isoforms, features=features), source)
 
 
 def load_features(
@@ -76,6 +77,7 @@ def load_features(
     features, ids = matrix.features, matrix.features.index
     if kind == "genes":
         features = features.assign(gene=ids)
+        note_dates(ids, source, result)
     elif len(odd := ids[~ids.str.fullmatch(EXON_ID)]):
         raise InputError(
             f"{source}: an exon's id is like chr1:11874-12227:+, and {examples(odd, 3)} is not."
@@ -86,9 +88,11 @@ def load_features(
         features = features.assign(
             gene=exons["gene"].groupby(own).min().reindex(ids).fillna(features["gene"])
         )
+    if kind == "exons":
+        features = _without_dates(features, source, result)
     if annotation is not None:
         features = features.assign(gene_name=_names_from(annotation, features))
-    return _finished(replace(matrix, features=features), source, result)
+    return _finished(replace(matrix, features=features), source)
 
 
 def genes_from(
@@ -118,9 +122,13 @@ def _names_from(annotation: Annotation, features: pd.DataFrame) -> pd.Series:
     return features["gene_name"].where(features["gene_name"] != "", found[codes])
 
 
-def _finished(matrix: Abundances, source: str, result: Result) -> Abundances:
-    if len(dates := looks_like_date(pd.Index(matrix.features["gene"].unique()))):
-        result.note(f"{source}: a spreadsheet made dates of genes: {examples(dates)}.")
+def _without_dates(features: pd.DataFrame, source: str, result: Result) -> pd.DataFrame:
+    """MARC1 and MARCH1 become one date, and their isoforms must not pass for one gene's."""
+    dates = note_dates(pd.concat([features["gene"], features["gene_name"]]), source, result)
+    return features.mask(features.isin(dates), "")
+
+
+def _finished(matrix: Abundances, source: str) -> Abundances:
     flat = matrix.values.max(axis=0) == 0
     if flat.any():
         raise InputError(

@@ -14,6 +14,7 @@ from isoprism.formats.table import Table
 from isoprism.model import events as kinds
 from isoprism.model.arrays import Floats
 from isoprism.model.errors import InputError, examples, place
+from isoprism.model.identifiers import note_dates
 from isoprism.model.numbers import to_numbers
 from isoprism.model.results import Result
 from isoprism.model.samples import require_column
@@ -217,17 +218,21 @@ def read_event_table(path: str, samples: pd.Index, result: Result) -> Imported:
     cells, values = table.split([event, sample, *filter(None, [gene])], sides)
     check_values(values, path, cells.index, pd.Index(sides), {})
     _check_event_rows(cells[[event, sample]], values, path)
-    listed = pd.Index(cells[sample].unique())
+    owners, listed = pd.factorize(cells[sample])
     if len(absent := samples.difference(listed)):
         raise InputError(
             f"{path}: there are no rows for {examples(absent)}, but for {examples(listed, 3)}."
         )
     result.tally(f"samples of {path} that are in the sheet", listed, listed.isin(samples))
     codes, names = pd.factorize(cells[event], sort=True)
-    rows = samples.get_indexer(cells[sample])
+    rows = samples.get_indexer(listed)[owners]
     counts = np.zeros((2, len(samples), len(names)))
     counts[:, rows[rows >= 0], codes[rows >= 0]] = values[rows >= 0].T
-    genes = cells[gene].groupby(codes).max() if gene else ""
+    genes: pd.Series | str = ""
+    if gene:
+        pairs = pd.DataFrame({"event": codes, "gene": cells[gene].array}).drop_duplicates()
+        genes = pairs.groupby("event")["gene"].max()
+        note_dates(genes, path, result)
     return Imported(named_events(pd.Series(names), genes), counts, np.ones((2, len(names))))
 
 

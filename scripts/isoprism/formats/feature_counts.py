@@ -10,6 +10,7 @@ import pandas as pd
 from isoprism.formats.table import Table
 from isoprism.model.abundances import Abundances
 from isoprism.model.annotation import Annotation
+from isoprism.model.arrays import Floats
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, find_column
 from isoprism.whole_files import write_text
@@ -68,19 +69,23 @@ def write_options(facts: Mapping[str, Any], options: str, aliases: str) -> None:
 
 def merge_feature_counts(files: Mapping[str, list[str]], result: Result) -> Abundances:
     """The sum of each sample's libraries. All files list the features of one SAF table."""
-    names, columns = pd.Index(sorted(files), name="sample"), []
-    for sample in names:
-        tables = [Table(path, expected=LABELS[:1]) for path in files[sample]]
-        parts = [table.split(LABELS[:1], table.columns[-1:]) for table in tables]
-        columns.append(sum(values for _, values in parts))
+    names = pd.Index(sorted(files), name="sample")
+    ids = pd.Index(_counts(files[names[0]][0], LABELS[:1])[0]["Geneid"], name="id")
+    matrix = np.empty((len(ids), len(names)))
+    for at, sample in enumerate(names):
+        matrix[:, at] = sum(_counts(path, [])[1][:, 0] for path in files[sample])
         if min(map(_assigned_share, files[sample])) < LEAST_ASSIGNED:
             result.note(
                 f"Under {LEAST_ASSIGNED:.0%} of the fragments of {sample!r} lie in annotated exons "
                 "of their strand. Is its `strandedness` right?"
             )
-    ids = pd.Index(parts[0][0]["Geneid"], name="id")
     features = pd.DataFrame("", ids, ["gene", "gene_name"], dtype="str")
-    return Abundances(features, names, np.hstack(columns), "counts")
+    return Abundances(features, names, matrix, "counts")
+
+
+def _counts(path: str, labels: list[str]) -> tuple[pd.DataFrame, Floats]:
+    table = Table(path, expected=LABELS[:1])
+    return table.split(labels, table.columns[-1:])
 
 
 def _assigned_share(path: str) -> float:

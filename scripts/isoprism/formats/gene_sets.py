@@ -1,15 +1,19 @@
 """Gene sets as GMT, or as a table of set and gene."""
 
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
 
+from isoprism.formats.layout import LINES_IN_PREVIEW, cells_of, find_separator
 from isoprism.formats.table import Table
 from isoprism.formats.text import numbered_lines, open_text
 from isoprism.model.errors import InputError, examples, place
 from isoprism.model.gene_sets import GeneSets
 from isoprism.model.samples import find_column
 
+MOST_MEMBERS = 20_000_000
 SET_HEADERS = ("set", "gene_set", "gs_name", "pathway", "path_id", "pathway_id", "term")
 GENE_HEADERS = ("gene", "symbol", "gene_symbol", "gene_name", "gene_id", "genes")
 
@@ -40,23 +44,29 @@ def _described(sets: pd.Series, source: str) -> pd.Series:
     return sets.map(dict(zip(ids, cells.iloc[:, 0], strict=True)))
 
 
+def _gmt_rows(source: str) -> Iterator[tuple[int, list[str]]]:
+    """Those that are neither a title nor an empty set. A spreadsheet may change the separator."""
+    with open_text(source) as stream:
+        lines, total = numbered_lines(stream, source), 0
+        head = list(islice(lines, LINES_IN_PREVIEW))
+        separator = find_separator([line for _, line in head])
+        for number, line in chain(head, lines):
+            if (total := total + line.count(separator)) > MOST_MEMBERS:
+                raise InputError(f"{source}: this passes the limit of {MOST_MEMBERS:,} members.")
+            if separator != " " and len(fields := cells_of(line, separator, source)) > 2:
+                yield number, fields
+
+
 def _gmt(source: str) -> pd.DataFrame:
     sets: dict[str, tuple[str, frozenset[str]]] = {}
-    with open_text(source) as stream:
-        for number, line in numbered_lines(stream, source):
-            fields = [field.strip().strip('"') for field in line.split("\t")]
-            if len(fields) < 3 or not any(fields[2:]):
-                continue  # a title, an empty row or an empty set
-            name, description, *genes = fields
-            # Enrichr may write a weight after each gene.
-            members = frozenset(gene.partition(",")[0] for gene in genes)
-            described = "" if description.lower().startswith("http") else description
-            if sets.setdefault(name, (described, members))[1] != members:
-                name = f"{name} ({description})"  # Reactome has namesakes with ids of their own
-                if not description or sets.setdefault(name, (described, members))[1] != members:
-                    raise InputError(
-                        f"{place(source, number)}: a second set is named {fields[0]!r}."
-                    )
+    for number, (title, description, *genes) in _gmt_rows(source):
+        # Enrichr may write a weight after each gene.
+        name, members = title, frozenset(gene.partition(",")[0] for gene in genes)
+        described = "" if description.lower().startswith("http") else description
+        if sets.setdefault(name, (described, members))[1] != members:
+            name = f"{name} ({description})"  # Reactome has namesakes with ids of their own
+            if not description or sets.setdefault(name, (described, members))[1] != members:
+                raise InputError(f"{place(source, number)}: a second set is named {title!r}.")
     if not sets:
         raise InputError(f"{source}: no row has a name, a description and genes, between tabs.")
     rows = [(name, gene, text) for name, (text, genes) in sets.items() for gene in genes]

@@ -13,6 +13,7 @@ from isoprism.model.numbers import NUMBER
 from isoprism.model.samples import find_column
 
 MOST_COLUMNS = 100_000
+LINES_IN_PREVIEW = 60
 # A leading apostrophe keeps a spreadsheet from taking text for a formula, and is no part of it.
 GUARDED = r"^'([=+@-])"
 
@@ -35,11 +36,11 @@ def find_layout(
     lines: Sequence[str], source: str, expected: Collection[str], has_header: bool
 ) -> Layout:
     """Judge from a file's first lines. A row with one of the `expected` names is the header."""
-    separator = _separator(lines)
-    try:
-        split = [_cells(line, separator) for line in lines]
-    except csv.Error as error:
-        raise InputError(f"{source}: this is not a table ({error}).") from None
+    separator = find_separator(lines)
+    widest = max((line.count(separator) + 1 for line in lines), default=0)
+    if widest > MOST_COLUMNS:
+        raise InputError(f"{source}: the table passes the limit of {MOST_COLUMNS:,} columns.")
+    split = [cells_of(line, separator, source) for line in lines]
     rows = {number: cells for number, cells in enumerate(split, 1) if cells}
     if not rows:
         raise InputError(f"{source}: the file is empty.")
@@ -50,13 +51,10 @@ def find_layout(
         columns = _names(rows[top], preview, place(source, top))
     else:
         columns = [str(number + 1) for number in range(max(map(len, preview)))]
-    if len(columns) > MOST_COLUMNS:
-        raise InputError(f"{source}: the table passes the limit of {MOST_COLUMNS:,} columns.")
-    widest = max(line.count(separator) + 1 for line in lines)
     return Layout(separator, columns, first_row, preview, max(widest - len(columns), 0) + 1)
 
 
-def _separator(lines: Sequence[str]) -> str:
+def find_separator(lines: Sequence[str]) -> str:
     """The first that half of the lines have. Commas come late, since they may mark decimals."""
     filled = [line.strip(" ") for line in lines if line.strip() and not line.startswith("#")]
     unquoted = [re.sub(r'"[^"]*"', "_", line) for line in filled]
@@ -70,9 +68,15 @@ def _separator(lines: Sequence[str]) -> str:
     return next((separator for separator in "\t;, " if separator in last), "\t")
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    reader = csv.reader([normalize("NFC", line)], delimiter=separator, skipinitialspace=True)
-    cells = [re.sub(GUARDED, r"\1", cell.strip()) for cell in next(reader, [])]
+def cells_of(line: str, separator: str, source: str) -> list[str]:
+    """Trimmed, and without the empty ones at the end."""
+    try:
+        (split,) = csv.reader([normalize("NFC", line)], delimiter=separator, skipinitialspace=True)
+    except csv.Error as error:
+        raise InputError(f"{source}: this is not a table ({error}).") from None
+    cells = [cell.strip() for cell in split]
+    if "'" in line:
+        cells = [re.sub(GUARDED, r"\1", cell) for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     return cells

@@ -1,5 +1,6 @@
 """Matrices of abundances: features in rows, the id first, one column per sample."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from isoprism.formats.table import Table
 from isoprism.model.abundances import Abundances
 from isoprism.model.arrays import Floats
 from isoprism.model.errors import InputError, examples, place, suggestion
-from isoprism.model.identifiers import genes_in_pipe_fields, without_pipe_fields
+from isoprism.model.identifiers import genes_in_pipe_fields, looks_like_date, without_pipe_fields
 from isoprism.model.numbers import NUMBER
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, require_column
@@ -46,7 +47,7 @@ def sample_columns(table: Table, settings: Mapping[str, Any], samples: Samples |
         numeric = [
             name
             for name in others
-            if table.preview(name).str.fullmatch(NUMBER).any() and LANE not in name
+            if any(re.fullmatch(NUMBER, cell) for cell in table.preview(name)) and LANE not in name
         ]
         if not numeric:
             raise InputError(f"{table.source}: no column after the first holds numbers.")
@@ -76,9 +77,7 @@ def read_matrix(
     roles = {"id": table.columns[0], **gene_columns(table, settings)}
     names = sample_columns(table, settings, samples)
     lanes = [name for name in table.columns if LANE in name and name.partition(LANE)[0] in names]
-    offered = pd.Index(
-        [name for name in table.columns if name not in [*roles.values(), *LABELS, *lanes]]
-    )
+    offered = pd.Index(table.columns).drop([*roles.values(), *LABELS, *lanes], errors="ignore")
     result.tally(f"columns of {table.source} that are samples", offered, offered.isin(names))
     per_exon = by_exon and is_feature_counts(table)
     cells, values = table.split(
@@ -107,9 +106,12 @@ def describe_features(labels: pd.DataFrame, source: str, id_column: str) -> pd.D
         raise InputError(f"{place(source, labels.index[ids == ''][0], id_column)}: no id.")
     if len(repeated := ids[ids.duplicated()]):
         first, second = labels.index[ids == repeated[0]][:2]
+        cause = "Every row needs an id of its own in the first column."
+        if repeated[0] in looks_like_date(ids):
+            cause = "A spreadsheet has made one date of two genes, such as MARC1 and MARCH1."
         raise InputError(
             f"{place(source, second, id_column)}: the id {repeated[0]!r} is also in row {first}. "
-            "Every row needs an id of its own in the first column."
+            + cause
         )
     features = pd.DataFrame("", index=ids.rename("id"), columns=["gene", "gene_name"], dtype="str")
     if not ids.equals(written):

@@ -40,10 +40,13 @@ def _records(path: str) -> Iterator[tuple[int, list[str]]]:
         for number, line in numbered_lines(stream, path):
             # MEME's full output also has headings that begin with "Motif", but indents them.
             if line.upper().startswith("MOTIF") and line.upper().split()[0] == "MOTIF":
-                yield from [(first, lines)] * bool(first)
+                if first:
+                    yield first, lines
                 first, lines = number, []
-            lines += [line.strip()] * bool(first and line.strip())
-    yield from [(first, lines)] * bool(first)
+            if first and line.strip():
+                lines.append(line.strip())
+    if first:
+        yield first, lines
 
 
 def _matrix(lines: list[str], where: str) -> tuple[Floats, float]:
@@ -54,7 +57,7 @@ def _matrix(lines: list[str], where: str) -> tuple[Floats, float]:
         raise InputError(f"{where}: the motif has no letter-probability matrix.")
     stated, rows = dict(re.findall(r"(\w+) *= *([0-9]+(?:\.[0-9]+)?)", lines[at])), []
     for line in lines[at + 1 :]:
-        if not re.fullmatch(r"(?:[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?(?:\s+|$))+", line):
+        if not re.fullmatch(r"(?:(?>[0-9]*\.?[0-9]+)(?:[eE][-+]?[0-9]+)?(?:\s+|$))+", line):
             break
         rows.append(list(map(float, line.split())))
     if (
@@ -66,9 +69,8 @@ def _matrix(lines: list[str], where: str) -> tuple[Floats, float]:
             f"{where}: the motif needs `w` rows, at most {WIDEST}, each of four frequencies that "
             "sum to 1."
         )
-    return np.array(rows) / np.sum(rows, axis=1, keepdims=True), float(
-        stated.get("nsites", 0)
-    ) or MEME_SITES
+    sites = float(stated.get("nsites", 0)) or MEME_SITES
+    return np.array(rows) / np.sum(rows, axis=1, keepdims=True), sites
 
 
 def write_motifs(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,9 @@ import pandas as pd
 from isoprism.formats.results import read_json, read_table
 from isoprism.formats.table import Table
 from isoprism.formats.text import numbered_lines, open_text
+from isoprism.formats.workbooks import is_workbook
 from isoprism.model.errors import InputError, examples, place
+from isoprism.model.identifiers import note_dates
 from isoprism.model.links import any_case, link_ids, sheet_ids
 from isoprism.model.mutations import CALL_COLUMNS, Calls
 from isoprism.model.numbers import is_missing
@@ -76,6 +77,7 @@ def standard_calls(
                 f"{examples(named, 3)}; `id_columns` can name the sheet's column of such ids."
             )
     rows = rows[CALL_COLUMNS].drop_duplicates().sort_values(CALL_COLUMNS, ignore_index=True)
+    note_dates(rows["gene"], source, result)
     names = pd.Index(rows["contig"] + ":" + rows["pos"].astype("str"))
     passed = (rows["status"] == "called").to_numpy()
     result.tally("calls that pass their caller's filters and are not germline", names, passed)
@@ -95,11 +97,11 @@ def _own_rows(rows: pd.DataFrame, ids: list[str], own: str, path: str) -> pd.Dat
 
 
 def _is_vcf(path: str) -> bool:
-    if not re.search(r"(?i)\.(xls[xm]?|ods)$", path):
-        with open_text(path) as stream:
-            first = "".join(line for _, line in islice(numbered_lines(stream, path), 1))
-        return first.startswith(("##fileformat=VCF", "#CHROM\tPOS\tID")) or ".vcf" in path.lower()
-    return False
+    if is_workbook(path):
+        return False
+    with open_text(path) as stream:
+        first = stream.readline(100)
+    return first.startswith(("##fileformat=VCF", "#CHROM\tPOS\tID")) or ".vcf" in path.lower()
 
 
 def _table(path: str, id_column: str | None) -> tuple[pd.DataFrame, list[str]]:
@@ -141,9 +143,11 @@ def _checked(rows: pd.DataFrame, source: str) -> pd.DataFrame:
     digits = rows["pos"].str.replace(r"[.,]0$", "", regex=True)
     sound = digits.str.fullmatch(r"[0-9]{1,10}|[0-9]{1,3}(?:[,.' ][0-9]{3}){1,3}")
     if len(odd := rows[~sound | (rows["contig"] == "")]):
+        contig, position = odd.iloc[0][["contig", "pos"]]
+        rounded = " A spreadsheet drops digits when it writes an exponent."
         raise InputError(
-            f"{place(source, odd.index[0])}: {odd['contig'].iloc[0] + ':' + odd['pos'].iloc[0]!r} "
-            "is not a contig with a whole position."
+            f"{place(source, odd.index[0])}: {contig + ':' + position!r} is not a contig with a "
+            f"whole position.{rounded if 'e+' in position.lower() else ''}"
         )
     alleles = {name: rows[name].str.upper().replace("-", "") for name in ("ref", "alt")}
     positions = digits.str.replace("[^0-9]", "", regex=True).astype("int64")
@@ -201,7 +205,6 @@ def _record_calls(fields: list[str], tumours: dict[int, str]) -> Iterator[tuple[
             continue
         if alt.startswith("<DUP") and facts.get("END", "").isdecimal() and pos.isdecimal():
             alt = f"<DUP:{int(facts['END']) - int(pos)}>"
-        for name in [name for name, own in genotypes.items() if implied or str(number) in own] or [
-            ""
-        ] * (not tumours):
+        carriers = [name for name, own in genotypes.items() if implied or str(number) in own]
+        for name in carriers if tumours else [""]:
             yield name, contig, pos, ref, alt, "", status

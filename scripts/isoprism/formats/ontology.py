@@ -36,8 +36,9 @@ def read_go_sets(obo: str, gaf: str, namespace: str) -> GeneSets:
                 if fields[4] in current and "NOT" not in fields[3].split("|"):
                     genes[current[fields[4]]].add(fields[2])
     for name, term in terms.items():
-        related = [text.split()[1] for text in term["relationship"] if text.split()[0] in RELATIONS]
-        for parent in [text.split()[0] for text in term["is_a"]] + related:
+        related = (text.split() for text in term["relationship"])
+        parents = [words[1] for words in related if len(words) > 1 and words[0] in RELATIONS]
+        for parent in [text.split()[0] for text in term["is_a"]] + parents:
             children[parent].append(name)
     try:
         for name in TopologicalSorter(children).static_order():
@@ -59,7 +60,8 @@ def _terms(path: str) -> list[Term]:
             key, _, value = line.strip().partition(": ")
             if key.startswith("["):
                 term = defaultdict(list)
-                terms += [term] * (key == "[Term]")
+                if key == "[Term]":
+                    terms.append(term)
             elif value:
                 term[key].append(value)
     return terms

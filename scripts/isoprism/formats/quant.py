@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from isoprism.formats.annotation import gtf_attributes, nine_columns
 from isoprism.formats.matrix import check_values, describe_features
 from isoprism.formats.table import Table
 from isoprism.model.abundances import Abundances
+from isoprism.model.arrays import Floats
 from isoprism.model.errors import InputError, Problems, examples
 from isoprism.model.identifiers import match_ids
 from isoprism.model.numbers import to_numbers
@@ -35,10 +37,15 @@ class Quantification:
     """One file. `assembled` results leave out the transcripts that they did not see."""
 
     source: str
-    features: pd.DataFrame
-    values: pd.Series
+    id_column: str
+    labels: pd.DataFrame
+    values: Floats
     unit: str
     assembled: bool
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        return describe_features(self.labels, self.source, self.id_column)
 
 
 def quant_files(samples: Samples) -> dict[str, list[str]]:
@@ -67,7 +74,7 @@ def read_quants(files: Mapping[str, list[str]], unit: str | None, result: Result
         for path in files[sample]:
             quant = _read_quant(path, sample, unit)
             first, unit = first or quant, quant.unit
-            values = quant.values if quant.assembled else _aligned(quant, first)
+            values = _by_id(quant, first)
             if sample in columns:
                 if unit != "counts":
                     raise InputError(f"{path}: lanes of {sample!r} cannot be added up in {unit}.")
@@ -85,16 +92,20 @@ def read_quants(files: Mapping[str, list[str]], unit: str | None, result: Result
         np.asarray(comparable),
         if_none="Merge the samples' assemblies, and quantify each sample against the merged one.",
     )
-    features = features[comparable]
+    features = features if comparable.all() else features[comparable]
     matrix = np.empty((len(features), len(names)))
     for at, sample in enumerate(names):
         matrix[:, at] = columns.pop(sample).reindex(features.index, fill_value=0)
     return Abundances(features, names, matrix, unit)
 
 
-def _aligned(quant: Quantification, first: Quantification) -> pd.Series:
-    """A file's values under the ids of the first. Both must list the same transcripts."""
+def _by_id(quant: Quantification, first: Quantification) -> pd.Series:
+    """Unless it is assembled, a file must list the first's transcripts, and takes their ids."""
     ids = first.features.index
+    if quant.labels["id"].equals(first.labels["id"]):
+        return pd.Series(quant.values, ids)
+    if quant.assembled:
+        return pd.Series(quant.values, quant.features.index)
     positions = match_ids(ids, quant.features.index, quant.source)
     unmatched = ids[positions < 0].append(quant.features.index.delete(positions[positions >= 0]))
     if len(unmatched):
@@ -102,7 +113,7 @@ def _aligned(quant: Quantification, first: Quantification) -> pd.Series:
             f"{quant.source} and {first.source}: only one of them has {examples(unmatched)}. "
             "Is one cut short, or made with another reference?"
         )
-    return pd.Series(quant.values.to_numpy()[positions], ids)
+    return pd.Series(quant.values[positions], ids)
 
 
 def _read_quant(path: str, sample: str, unit: str | None) -> Quantification:
@@ -126,9 +137,8 @@ def _read_quant(path: str, sample: str, unit: str | None) -> Quantification:
     roles = {role: name for role, name in found.items() if name}
     cells, values = table.split(list(roles.values()), [column])
     check_values(values, path, cells.index, pd.Index([column]), {})
-    features = describe_features(cells.set_axis(list(roles), axis=1), path, id_column)
-    series = pd.Series(values[:, 0], features.index)
-    return Quantification(path, features, series, unit, id_column in ("tracking_id", "t_name"))
+    labels, assembled = cells.set_axis(list(roles), axis=1), id_column in ("tracking_id", "t_name")
+    return Quantification(path, id_column, labels, values[:, 0], unit, assembled)
 
 
 def _read_stringtie(path: str, unit: str | None) -> Quantification:
@@ -153,8 +163,7 @@ def _read_stringtie(path: str, unit: str | None) -> Quantification:
             for role, names in sources.items()
         }
     )
-    features = describe_features(labels, path, "transcript_id")
-    return Quantification(path, features, pd.Series(values[:, 0], features.index), unit, True)
+    return Quantification(path, "transcript_id", labels, values[:, 0], unit, True)
 
 
 def _chosen_unit(offered: dict[str, str | None], unit: str | None, path: str) -> tuple[str, str]:

@@ -13,12 +13,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from isoprism.formats.layout import GUARDED
-from isoprism.formats.table import CELLS_IN_A_CHUNK
 from isoprism.model.errors import InputError
 from isoprism.model.results import Result
 from isoprism.whole_files import write_text, writing
 
 FORMAT_VERSION = 1
+CELLS_IN_A_CHUNK = 4_000_000
 
 
 def _guarded(text: pa.Array) -> pa.Array:

@@ -5,29 +5,42 @@ import logging
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
+import pyarrow as pa
+import pyarrow.csv
 
-from isoprism.formats.layout import GUARDED, find_layout
-from isoprism.formats.text import numbered_lines, open_text
+from isoprism.formats.layout import GUARDED, LINES_IN_PREVIEW, find_layout
+from isoprism.formats.text import (
+    MOST_CHARACTERS_IN_A_LINE,
+    line_too_long,
+    numbered_lines,
+    open_text,
+)
+from isoprism.formats.workbooks import is_workbook, sheet_as_text
 from isoprism.model.arrays import Floats
 from isoprism.model.errors import InputError, place
 from isoprism.model.numbers import to_numbers
 from isoprism.model.samples import find_column
 
-MOST_ROWS = 10_000_000
+# A long table of counts has a row for each event in each sample.
+MOST_ROWS, MOST_ROWS_OF_NUMBERS = 10_000_000, 250_000_000
 MOST_CELLS = 2_500_000_000
-CELLS_IN_A_CHUNK = 4_000_000
-LINES_IN_PREVIEW = 60
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-SPARE = "\tspare"  # catches cells beyond the header; no trimmed name can equal it
+CHARACTERS_IN_A_BLOCK = 4_000_000
+BLOCKS_BETWEEN_REPORTS = 100
 
 log = logging.getLogger(__name__)
+
+
+class Block(NamedTuple):
+    """Whole lines, and their numbers in the file."""
+
+    text: str
+    rows: range
 
 
 class Table:
@@ -37,8 +50,7 @@ class Table:
         self, path: str | Path, *, expected: Collection[str] = (), has_header: bool = True
     ) -> None:
         self.source = str(path)
-        is_workbook = Path(path).suffix.lower() in WORKBOOKS
-        self._workbook = _sheet_as_text(self.source, expected) if is_workbook else None
+        self._workbook = sheet_as_text(self.source, expected) if is_workbook(path) else None
         with self._open() as stream:
             head = islice(numbered_lines(stream, self.source), LINES_IN_PREVIEW)
             lines = [line for _, line in head]
@@ -48,50 +60,34 @@ class Table:
     def find(self, *names: str) -> str | None:
         return find_column(self.columns, *names)
 
-    def preview(self, column: str) -> pd.Series:
+    def preview(self, column: str) -> list[str]:
         """The first cells of a column."""
         at = self.columns.index(column)
-        return pd.Series([row[at] for row in self.layout.preview if at < len(row)], dtype="str")
+        return [row[at] for row in self.layout.preview if at < len(row)]
 
     def text(self) -> pd.DataFrame:
         """Every cell as trimmed text, so that `001` and `NA` stay what they are."""
-        chunks = [_trimmed(chunk) for chunk in self._chunks(self.columns)]
-        cells = pd.concat(chunks) if chunks else pd.DataFrame(columns=self.columns, dtype="str")
-        return cells[(cells != "").any(axis=1)]
+        self._count_rows(MOST_ROWS)
+        parts = list(map(self._cells, self._blocks()))
+        return pd.concat(parts) if parts else pd.DataFrame(columns=self.columns, dtype="str")
 
     def split(self, text: Sequence[str], numeric: Sequence[str]) -> tuple[pd.DataFrame, Floats]:
         """Some columns as text, and others as a rows x columns array of finite numbers."""
         self._refuse_thousands_points(numeric)
-        labels, values = [], np.empty((0, len(numeric)))
-        for chunk in self._chunks(text):
-            numbers = self._plain_numbers(chunk[list(numeric)])
-            if numbers is None:
-                cells = self.text()
-                labels, values = [cells[list(text)]], to_numbers(cells[list(numeric)], self.source)
-                break
-            labels.append(_trimmed(chunk[list(text)]))
-            # Growing in place spares a second copy of a large matrix.
-            values.resize((len(values) + len(numbers), len(numeric)), refcheck=False)
-            values[len(values) - len(numbers) :] = numbers
-        if len(values) == 0:
+        values = np.empty((self._count_rows(MOST_ROWS_OF_NUMBERS), len(numeric)))
+        labels, done, mark = [], 0, "."
+        for number, block in enumerate(self._blocks(), 1):
+            if (plain := self._plain(block, text, numeric, mark)) is None:
+                cells = self._cells(block)
+                plain = cells[list(text)], to_numbers(cells[list(numeric)], self.source)
+                mark = "," if "," in "".join(cells[list(numeric)].to_numpy().flat) else mark
+            labels.append(plain[0])
+            values[done : (done := done + len(plain[1]))] = plain[1]
+            if number % BLOCKS_BETWEEN_REPORTS == 0:
+                log.info("%s: %d of %d rows read", self.source, done, len(values))
+        if done == 0:
             raise InputError(f"{self.source}: there are no rows below the header.")
-        return pd.concat(labels), values
-
-    def _plain_numbers(self, chunk: pd.DataFrame) -> Floats | None:
-        """The numbers if pandas has read them all, or None if it takes a look at the text."""
-        if all(dtype.kind in "iuf" for dtype in chunk.dtypes):
-            numbers = chunk.to_numpy(float)
-            if np.isfinite(numbers).all():
-                return numbers
-            chunk = chunk[~np.isfinite(numbers).all(axis=1)].head(1)
-        else:
-            chunk = chunk.select_dtypes(exclude="number").iloc[:, :1]
-        # Name a plain mistake now: reading a large matrix again as text is slow.
-        cells = _trimmed(chunk.astype("str"))
-        cells = cells[(cells != "").any(axis=1)]
-        if not cells.stack().str.contains(",").any():
-            to_numbers(cells, self.source)
-        return None
+        return pd.concat(labels), values[:done]
 
     def _refuse_thousands_points(self, numeric: Sequence[str]) -> None:
         """Where semicolons separate the cells, 1.234 is as likely 1234."""
@@ -110,41 +106,87 @@ class Table:
             return open_text(self.source)
         return nullcontext(io.StringIO(self._workbook))
 
-    def _chunks(self, text: Sequence[str]) -> Iterator[pd.DataFrame]:
-        """The rows that are not empty, with the `text` columns kept from becoming numbers."""
-        extra = [f"{SPARE}{number}" for number in range(self.layout.spare)]
-        with self._open() as stream:
-            for _ in range(self.layout.first_row - 1):
-                stream.readline()
-            try:
-                for chunk in pd.read_csv(
-                    stream,
-                    sep=self.layout.separator,
-                    names=self.columns + extra,
-                    dtype=dict.fromkeys([*text, *extra], "str"),
-                    keep_default_na=False,
-                    na_values=[""],
-                    skip_blank_lines=False,
-                    skipinitialspace=True,
-                    low_memory=False,
-                    chunksize=max(CELLS_IN_A_CHUNK // (len(self.columns) + 4), 1),
-                ):
-                    chunk.index += self.layout.first_row
-                    self._check_size(chunk, extra)
-                    if len(chunk) and chunk.index[0] > self.layout.first_row:
-                        log.info("%s: %d rows read", self.source, chunk.index[-1])
-                    yield chunk.iloc[:, : len(self.columns)].dropna(how="all")
-            except pd.errors.ParserError as error:
-                raise self._explained(str(error)) from None
+    def _count_rows(self, most: int) -> int:
+        """With the empty ones. This pass holds nothing, so too large a table costs no memory."""
+        rows = 0
+        for block in self._blocks():
+            rows += len(block.rows)
+            if rows > min(most, MOST_CELLS // len(self.columns)):
+                raise InputError(
+                    f"{self.source}: the table passes the limit of {most:,} rows or "
+                    f"{MOST_CELLS:,} cells."
+                )
+        return rows
 
-    def _check_size(self, chunk: pd.DataFrame, extra: list[str]) -> None:
-        if len(long := chunk.index[chunk[extra].notna().any(axis=1)]):
-            raise self._too_long(long[0])
-        if len(chunk) and chunk.index[-1] > min(MOST_ROWS, MOST_CELLS // len(self.columns)):
-            raise InputError(
-                f"{self.source}: the table passes the limit of {MOST_ROWS:,} rows or "
-                f"{MOST_CELLS:,} cells."
+    def _blocks(self) -> Iterator[Block]:
+        # Each block has a cost for each column, so a wide table gets larger ones.
+        size = CHARACTERS_IN_A_BLOCK * min(1 + len(self.columns) // 1000, 16)
+        first = self.layout.first_row
+        with self._open() as stream:
+            for _ in range(first - 1):
+                stream.readline()
+            while text := stream.read(size):
+                rest = stream.readline(MOST_CHARACTERS_IN_A_LINE)
+                if len(rest) == MOST_CHARACTERS_IN_A_LINE:
+                    raise line_too_long(self.source, first + text.count("\n"))
+                text += rest
+                end, filled = first + text.count("\n"), text.rstrip("\n")
+                if filled:
+                    yield Block(filled, range(first, end - len(text) + len(filled) + 1))
+                first = end
+
+    def _plain(
+        self, block: Block, text: Sequence[str], numeric: Sequence[str], decimal_mark: str
+    ) -> tuple[pd.DataFrame, Floats] | None:
+        """A block of full rows and plain numbers, or None if it takes a look at each cell."""
+        separator = self.layout.separator
+        if separator == " " or (separator == decimal_mark) or ' "' in block.text:
+            return None
+        spare = [f"\t{number}" for number in range(self.layout.spare - 1)]
+        types = dict.fromkeys(text, pa.large_string()) | dict.fromkeys(numeric, pa.float64())
+        types |= dict.fromkeys(spare, pa.null())
+        content = (block.text + "\n").encode()
+        try:
+            (read,) = pyarrow.csv.read_csv(
+                pa.BufferReader(content),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(content), column_names=self.columns + spare
+                ),
+                pyarrow.csv.ParseOptions(delimiter=separator),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types, include_columns=list(types), decimal_point=decimal_mark
+                ),
+            ).to_batches()
+            numbers = read.select(list(numeric)).to_tensor().to_numpy()
+        except (ValueError, pa.ArrowTypeError):
+            return None
+        if len(read) != len(block.rows) or not np.isfinite(numbers).all():
+            return None
+        labels = {name: read[name].to_pandas().array for name in text}
+        return _trimmed(pd.DataFrame(labels, block.rows)), numbers
+
+    def _cells(self, block: Block) -> pd.DataFrame:
+        """The rows that are not empty."""
+        width, first = len(self.columns), block.rows[0]
+        try:
+            # An empty first line keeps pandas from taking a long row's extra cells for an index.
+            cells = pd.read_csv(
+                io.StringIO("\n" + block.text),
+                sep=self.layout.separator,
+                names=range(width + self.layout.spare),
+                dtype="str",
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
             )
+        except pd.errors.ParserError as error:
+            raise self._explained(str(error), first - 1) from None
+        cells = _trimmed(cells.set_axis(cells.index + first - 1))
+        filled = cells != ""
+        if len(long := cells.index[filled.iloc[:, width:].any(axis=1)]):
+            raise self._too_long(long[0])
+        return cells.iloc[:, :width].set_axis(self.columns, axis=1)[filled.any(axis=1)]
 
     def _too_long(self, row: int) -> InputError:
         return InputError(
@@ -152,43 +194,20 @@ class Table:
             f"{len(self.columns)} columns. Does a cell hold the separator?"
         )
 
-    def _explained(self, complaint: str) -> InputError:
+    def _explained(self, complaint: str, first: int) -> InputError:
         if line := re.search(r"fields in line (\d+)", complaint):
-            return self._too_long(int(line[1]) + self.layout.first_row - 1)
+            return self._too_long(int(line[1]) + first - 1)
         if row := re.search(r"inside string starting at row (\d+)", complaint):
-            where = place(self.source, int(row[1]) + self.layout.first_row)
+            where = place(self.source, int(row[1]) + first)
             return InputError(f"{where}: a quotation mark opens here and never closes.")
         return InputError(f"{self.source}: this is not a table ({complaint.strip()}).")
 
 
 def _trimmed(cells: pd.DataFrame) -> pd.DataFrame:
-    columns = {
-        name: column.fillna("")
-        .str.normalize("NFC")
-        .str.strip()
-        .str.replace(GUARDED, r"\1", regex=True)
-        for name, column in cells.items()
-    }
-    return pd.DataFrame(columns, index=cells.index)
+    return pd.DataFrame({name: _trim(column) for name, column in cells.items()}, index=cells.index)
 
 
-def _sheet_as_text(path: str, expected: Collection[str]) -> str:
-    """The first sheet with an expected column, or else the first filled one, tab-separated."""
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            sheets = [
-                sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height
-            ]
-            tops = (chain(*sheet.to_python(nrows=LINES_IN_PREVIEW)) for sheet in sheets)
-            fits = [find_column(map(str, top), *expected) is not None for top in tops]
-            rows = sheets[np.argmax(fits)].to_python(skip_empty_area=False) if sheets else []
-    except (CalamineError, OSError) as error:
-        raise InputError(f"{path}: the workbook cannot be read ({error}).") from None
-    cells = pd.DataFrame([[_as_typed(cell) for cell in row] for row in rows], dtype="str")
-    cells = cells.loc[:, (cells != "").any().cummax()]
-    return cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
-
-
-def _as_typed(cell: object) -> str:
-    """Workbooks keep whole numbers as floats, and patient 7 is not patient 7.0."""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+def _trim(column: pd.Series) -> pd.Series:
+    if not column.str.contains(r"[^ -~]|^[ ']| $").any():
+        return column
+    return column.str.normalize("NFC").str.strip().str.replace(GUARDED, r"\1", regex=True)

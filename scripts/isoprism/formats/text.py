@@ -1,11 +1,11 @@
 """Opening files, compressed or not."""
 
+import io
 import lzma
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import partial
-from io import BufferedIOBase
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,22 +15,49 @@ from xopen import xopen
 from isoprism.model.errors import InputError, place
 
 MOST_CHARACTERS_IN_A_LINE = 10_000_000
+MOST_LINES = 200_000_000
+# Annotations and sparse counts inflate up to 70 times, and a bomb 1,000 times or more.
+MOST_INFLATION, BYTES_EXCUSED = 200, 50_000_000
 
 
-def open_text(path: str | Path) -> AbstractContextManager[IO[str]]:
-    """UTF-8 text, plain or in gzip, bzip2, xz or zstd. A failure to read is an InputError."""
-    return _opened(path, "rt", encoding="utf-8-sig")
+class _Inflated(io.RawIOBase):
+    """A stream that stops once it has grown too far beyond what was read of its file."""
 
+    def __init__(self, stream: io.BufferedIOBase, file: IO[bytes]) -> None:
+        self.stream, self.file, self.size = stream, file, 0
 
-def open_bytes(path: str | Path) -> AbstractContextManager[BufferedIOBase]:
-    return _opened(path, "rb")
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self.size += (added := self.stream.readinto(buffer))
+        if self.size > BYTES_EXCUSED + MOST_INFLATION * self.file.tell():
+            raise InputError(
+                f"{self.file.name}: it inflates to more than {MOST_INFLATION} times its size, "
+                "which is the limit. If that is right, give it uncompressed."
+            )
+        return added
 
 
 @contextmanager
-def _opened(path: str | Path, mode: Any, **options: Any) -> Iterator[Any]:
+def open_text(path: str | Path) -> Iterator[IO[str]]:
+    """UTF-8 text, plain or in gzip, bzip2, xz or zstd. A failure to read is an InputError."""
+    with _explained(path), Path(path).open("rb") as file, xopen(file, "rb", threads=0) as stream:
+        inflated = io.BufferedReader(_Inflated(stream, file), 1 << 20)  # type: ignore[arg-type]
+        yield io.TextIOWrapper(inflated, "utf-8-sig")
+
+
+@contextmanager
+def open_bytes(path: str | Path) -> Iterator[Any]:
+    """For readers that hold only a part of the file at a time."""
+    with _explained(path), xopen(path, "rb", threads=0) as stream:
+        yield stream
+
+
+@contextmanager
+def _explained(path: str | Path) -> Iterator[None]:
     try:
-        with xopen(path, mode, threads=0, **options) as stream:
-            yield stream
+        yield
     except UnicodeDecodeError:
         raise InputError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
     except EOFError:
@@ -44,8 +71,12 @@ def numbered_lines(stream: IO[str], source: str) -> Iterator[tuple[int, str]]:
     """Each line without its line end, counted from 1."""
     for number, line in enumerate(iter(partial(stream.readline, MOST_CHARACTERS_IN_A_LINE), ""), 1):
         if len(line) == MOST_CHARACTERS_IN_A_LINE:
-            raise InputError(
-                f"{place(source, number)}: the line passes the limit of "
-                f"{MOST_CHARACTERS_IN_A_LINE:,} characters."
-            )
+            raise line_too_long(source, number)
+        if number > MOST_LINES:
+            raise InputError(f"{source}: this passes the limit of {MOST_LINES:,} lines.")
         yield number, line.rstrip("\n")
+
+
+def line_too_long(source: str, number: int) -> InputError:
+    limit = f"{MOST_CHARACTERS_IN_A_LINE:,} characters"
+    return InputError(f"{place(source, number)}: the line passes the limit of {limit}.")

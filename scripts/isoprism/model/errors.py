@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+MOST_MESSAGES = 30
+
 
 class InputError(Exception):
     """Mistakes that the user can mend. Each message names the file, the place and the cause."""
@@ -20,6 +22,9 @@ class Problems:
         self.messages: list[str] = []
 
     def add(self, message: str) -> None:
+        """Gives up once there are many, as when a folder of 10,000 files is missing."""
+        if len(self.messages) == MOST_MESSAGES:
+            raise InputError(*self.messages, "The checks stopped here. There may be more.")
         if message not in self.messages:
             self.messages.append(message)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from isoprism.model.arrays import Flags, Integers
 from isoprism.model.errors import InputError, examples, suggestion
-from isoprism.model.identifiers import find_genes, looks_like_date
+from isoprism.model.identifiers import find_genes, note_dates
 from isoprism.model.results import Result
 
 
@@ -66,8 +66,7 @@ class GeneSets:
             )
         known = np.isin(np.arange(len(listed)), found["wanted"])
         result.tally("genes of the gene sets that are in the dataset", listed, known)
-        if len(dates := looks_like_date(listed)):
-            result.note(f"{self.source}: a spreadsheet made dates of genes: {examples(dates)}.")
+        note_dates(listed, self.source, result)
         sets = self.names.get_indexer(pd.Index(self.members["set"]))
         pairs = pd.DataFrame({"set": sets, "wanted": codes}).merge(found, on="wanted")
         keys = np.unique(pairs["set"].to_numpy() * len(gene_names) + pairs["gene"].to_numpy())

@@ -5,6 +5,7 @@ import pandas as pd
 
 from isoprism.model.arrays import Integers
 from isoprism.model.errors import InputError, examples, suggestion
+from isoprism.model.results import Result
 
 # Only these families put a version after the dot: StringTie's STRG.1.1 and STRG.1.2 are two
 # isoforms. A _PAR_Y copy and a second RefSeq placement (_2) stay apart from their originals.
@@ -12,6 +13,11 @@ VERSIONED = (
     r"^(ENS[A-Z]*[0-9]+)\.[0-9]+(?:_[0-9]+)?(_PAR_Y|)$",
     r"^([NX][MR]_[0-9]+)\.[0-9]+(_[0-9]+|)$",
     r"^(uc[0-9]{3}[a-z]{3})\.[0-9]+()$",
+)
+MONTH = "(?:mar|march|mars|mrz|mär|mrt|sep|sept|set|oct|okt|ott|out|nov|dec|dez|déc|dic|feb|apr)"
+DATE = (
+    rf"(?i)[0-9]{{1,2}}[-./ ]+{MONTH}\.?(?:[-./ ]+[0-9]{{2,4}})?|{MONTH}[-./ ]+[0-9]{{2}}"
+    r"|(?:[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{2,4})(?: [0:]+)?"
 )
 GENCODE_FIELDS = r"^(ENS[A-Z]*[0-9][^|]*)\|(ENS[A-Z]*[0-9][^|]*)\|(?:[^|]*\|){3}([^|]*)\|"
 
@@ -87,6 +93,16 @@ def require_genes(wanted: list[str], names: pd.Series, key: str) -> pd.Index:
 
 def looks_like_date(ids: pd.Index) -> pd.Index:
     """The ids that a spreadsheet made of symbols such as SEPT2 and MARCH1."""
-    return ids[
-        ids.str.fullmatch(r"(?i)[0-9]{1,2}-(mar|sep|dec|oct)|20[0-9]{2}-[0-9]{2}-[0-9]{2}.*")
-    ]
+    whole = np.asarray(ids.str.fullmatch("[0-9]+"))
+    # A date as its number of days, unless most genes go by their Entrez numbers.
+    days = np.asarray(ids.str.fullmatch("(3[6-9]|4[0-9])[0-9]{3}")) & (2 * whole.sum() < len(ids))
+    return ids[np.asarray(ids.str.fullmatch(DATE)) | days]
+
+
+def note_dates(genes: pd.Series | pd.Index, source: str, result: Result) -> pd.Index:
+    if len(dates := looks_like_date(pd.Index(genes.unique(), dtype="str"))):
+        result.note(
+            f"{source}: a spreadsheet made dates of genes, which now match no other file: "
+            f"{examples(dates)}. Import that column as text, and save it again."
+        )
+    return dates

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +99,6 @@ def quality_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
         "other read length": (table["read_length"] / usual["read_length"] - 1).abs() > 0.25,
         "other strandedness": shares < 0.5,
     }
-    table["outlier"] = [
-        "; ".join(flags.index[flags]) for _, flags in pd.DataFrame(reasons).iterrows()
-    ]
+    flags = pd.DataFrame(reasons).to_numpy()
+    table["outlier"] = ["; ".join(compress(reasons, own)) for own in flags]
     return table

@@ -19,10 +19,18 @@ SPARE_MB, SPARE_MINUTES = 800, 10
 
 
 class Size(NamedTuple):
-    """Megabytes of a job's inputs."""
+    """Megabytes of a job's inputs. A job that `merges` keeps only a part of each sample's file."""
 
     held: float
     reads: float
+    merges: bool = False
+
+    @property
+    def work(self) -> float:
+        return self.reads or self.held
+
+    def kind(self, rule: str) -> str:
+        return f"{rule}, merging" if self.merges else rule
 
 
 class Cost(NamedTuple):
@@ -37,7 +45,7 @@ class Cost(NamedTuple):
         return self.base_mb + self.mb_per_mb * size.held
 
     def seconds(self, size: Size) -> float:
-        return self.base_seconds + self.seconds_per_mb * (size.reads or size.held)
+        return self.base_seconds + self.seconds_per_mb * size.work
 
 
 @cache
@@ -47,12 +55,12 @@ def measured_costs() -> dict[str, Cost]:
 
 
 def asked_megabytes(rule: str, size: Size, attempt: int, least: int = 0) -> int:
-    first = MEMORY_MARGIN * measured_costs()[rule].megabytes(size) + SPARE_MB
+    first = MEMORY_MARGIN * measured_costs()[size.kind(rule)].megabytes(size) + SPARE_MB
     return 100 * math.ceil(max(first, least) / 100) * 2 ** (attempt - 1)
 
 
 def asked_minutes(rule: str, size: Size, attempt: int, least: int = 0) -> int:
-    first = TIME_MARGIN * measured_costs()[rule].seconds(size) / 60 + SPARE_MINUTES
+    first = TIME_MARGIN * measured_costs()[size.kind(rule)].seconds(size) / 60 + SPARE_MINUTES
     return math.ceil(max(first, least)) * 2 ** (attempt - 1)
 
 
@@ -71,6 +79,7 @@ def input_size(inputs: Any) -> Size:
     return Size(
         sum(megabytes(path) * (INFLATION if path.endswith(".gz") else 1) for path in held),
         sum(map(megabytes, reads)),
+        bool(inputs.get("merged")) and not inputs.get("table"),
     )
 
 
