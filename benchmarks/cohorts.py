@@ -18,6 +18,7 @@ from benchmarks.events import CONTRAST, beta_binomial, gene_counts, sheet_of
 from benchmarks.inputs import TUMOR_AGAINST_NORMAL, as_mapping
 from benchmarks.measure import ROOT
 from benchmarks.mutant_genes import aml_dataset, write_fastq
+from benchmarks.speed.sources import firehose_config
 from isoprism import api
 from isoprism.formats.annotation import write_gtf
 from isoprism.formats.fasta import write_fasta
@@ -68,11 +69,15 @@ def save_events(folder: Path, names: pd.Series, samples: Any, *counts: Any) -> d
 
 
 def demo(folder: Path, times: int) -> Iterator[Run]:
-    """With `times` the samples of reads, and none of the rest for more than one."""
+    """Or else its simulated sources alone, several `times` as large."""
     config = yaml.safe_load((ROOT / "config/config.yaml").read_bytes())
     if times > 1:
-        source = {"simulated_reads": {"samples": 2, "genes": 40 * times}}
-        config = config_of({"source": source, "tables": ["events"]})
+        sources = {
+            "simulated": {"genes": 3000 * times},
+            "simulated_reads": {"samples": 2, "genes": 40 * times},
+            "simulated_panel": {"lines": 99 * times},
+        }
+        config = {"datasets": {name: {"source": {name: own}} for name, own in sources.items()}}
     yield Run(config)
 
 
@@ -209,7 +214,7 @@ def reads(folder: Path, times: int) -> Iterator[Run]:
     bam = "results/datasets/d/libraries/deep.paired/star/Aligned.out.bam"
     subprocess.run(["samtools", "view", "-CT", "g.fa", "-o", "a.cram", bam], cwd=folder, check=True)
     sheet.loc[1, ["fq1", "fq2", "bam"]] = "", "", "a.cram"
-    sheet.loc[2, ["fq1", "fq2"]] = "block_1.gz", ""
+    sheet.loc[2, "fq2"], sheet.loc[3, ["fq1", "fq2"]] = "", ("block_1.gz", "")
     dataset |= saved(folder, samples=sheet.fillna(""))
     yield Run(config_of(dataset | {"tables": ["isoforms"], "trim": True}))
 
@@ -234,7 +239,25 @@ def max_study(folder: Path, times: int) -> Iterator[Run]:
     yield Run(config_of(aml_dataset("mutations.tsv"), max_simulation=study))
 
 
+def firehose(folder: Path, times: int) -> Iterator[Run]:
+    yield Run(firehose_config(folder, 60 * times))
+
+
+def calls(folder: Path, times: int) -> Iterator[Run]:
+    """Mutations and drug responses of 500 samples."""
+    rng, names = np.random.default_rng(38), [f"s{at}" for at in range(500 * times)]
+    mutations = pd.DataFrame(
+        {"sample": np.repeat(names, 200), "chrom": "chr1", "ref": "A", "alt": "C"}
+    )
+    mutations["pos"] = rng.integers(1, 10**8, len(mutations))
+    auc = pd.DataFrame(
+        rng.normal(12, 2, (len(names), 500)).round(3), pd.Index(names, name="sample")
+    )
+    tables = {"mutations": mutations, "drug_response": auc.add_prefix("drug ").reset_index()}
+    yield Run(config_of(saved(folder, samples=pd.DataFrame({"sample": names}), **tables)))
+
+
 ALL = [
     *(demo, n1pas, mixed_model, splicenet, qbglm, drug_response),
-    *(quantifications, alignments, reads, max_study),
+    *(quantifications, alignments, reads, max_study, firehose, calls),
 ]

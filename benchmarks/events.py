@@ -7,9 +7,8 @@ import pandas as pd
 from scipy.special import expit
 
 from isoprism.api.frames import as_samples, as_settings
-from isoprism.formats.event_files import named_events
 from isoprism.methods.qbglm.analysis import analyse
-from isoprism.model.events import EventCounts
+from isoprism.model.events import EventCounts, named_events
 
 CONTRAST = {"column": "group", "case": "b", "control": "a"}
 
@@ -60,10 +59,8 @@ def events_table(counts: EventCounts, sheet: pd.DataFrame, **options: Any) -> pd
 
 def gene_counts(n_genes: int, signal: Any, rng: np.random.Generator) -> Any:
     """Negative binomial, as genes x samples. A sixth of the genes follow `signal`."""
-    level, change = (
-        rng.lognormal(5, 1.7, (n_genes, 1)),
-        rng.normal(0, 1, n_genes) * (rng.random(n_genes) < 1 / 6),
-    )
+    level = rng.lognormal(5, 1.7, (n_genes, 1))
+    change = rng.normal(0, 1, n_genes) * (rng.random(n_genes) < 1 / 6)
     means = level * rng.lognormal(0, 0.3, len(signal)) * np.exp(np.outer(change, signal))
     sizes = 1 / ((0.1 + 2 / level) * rng.lognormal(0, 0.6, (n_genes, 1)))
     return rng.poisson(rng.gamma(sizes, means / sizes))

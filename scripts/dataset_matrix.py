@@ -5,10 +5,8 @@ from isoprism.workflow.job import job
 
 with job(snakemake):
     files, params = snakemake.input, snakemake.params
-    result, samples = (
-        read_account(*filter(None, [files.get("reference")])),
-        read_samples(files.samples),
-    )
+    result = read_account(*filter(None, [files.get("reference")]))
+    samples = read_samples(files.samples)
     annotation = open_annotation(files.annotation) if files.get("annotation") else None
     if snakemake.wildcards.matrix == "isoforms":
         settings = params.settings | ({"gene_map": files.gene_map} if files.get("gene_map") else {})

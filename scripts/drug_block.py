@@ -2,11 +2,7 @@ from isoprism.formats.dataset import open_genes
 from isoprism.formats.event_tables import open_events
 from isoprism.formats.results import read_table, write_result
 from isoprism.formats.sheet import read_samples
-from isoprism.methods.drug_response.analysis import (
-    chosen_drugs,
-    make_panel,
-    model_drugs,
-)
+from isoprism.methods.drug_response.analysis import chosen_drugs, make_panel, model_drugs
 from isoprism.model.results import Result
 from isoprism.whole_files import replacing
 from isoprism.workflow.job import job

@@ -3,10 +3,7 @@ from pathlib import Path
 from isoprism.formats.results import read_result, write_result
 from isoprism.formats.saved_models import write_drug_models
 from isoprism.formats.sheet import read_samples
-from isoprism.methods.drug_response.analysis import (
-    join_drugs,
-    saved_models,
-)
+from isoprism.methods.drug_response.screen import join_drugs, saved_models
 from isoprism.workflow.job import job, with_provenance
 
 with job(snakemake):

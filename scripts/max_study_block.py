@@ -3,8 +3,8 @@ from isoprism.experiments.max.samples import depths_by_row, study_samples
 from isoprism.formats.results import write_result
 from isoprism.whole_files import replacing
 from isoprism.workflow.job import job
-from isoprism.workflow.max_plan import BLOCK
 from isoprism.workflow.mutant_reads import open_reference
+from isoprism.workflow.plans.max_plan import BLOCK
 
 with job(snakemake):
     reference, settings = open_reference(snakemake.input.reference), snakemake.params.settings

@@ -6,10 +6,8 @@ from isoprism.whole_files import write_text
 from isoprism.workflow.job import job
 
 with job(snakemake):
-    sequences, files = (
-        read_table(snakemake.input.regions[-1], "regions")["sequence"],
-        snakemake.output,
-    )
+    sequences = read_table(snakemake.input.regions[-1], "regions")["sequence"]
+    files = snakemake.output
     motifs = read_motifs(snakemake.input.motifs)
     write_fasta(files.sequences, ((str(row), text) for row, text in sequences.items() if text))
     write_motifs(motifs, files.motifs, list(map(str, range(len(motifs)))))

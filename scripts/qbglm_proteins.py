@@ -8,9 +8,7 @@ from isoprism.workflow.job import job
 
 with job(snakemake):
     files, (samples, settings) = snakemake.input, open_contrast(snakemake, Result())
-    motifs, variables = (
-        read_table(files.motifs[-1], "motifs"),
-        choose_variables(samples, settings, Result()),
-    )
+    motifs = read_table(files.motifs[-1], "motifs")
+    variables = choose_variables(samples, settings, Result())
     result = protein_expression(motifs, open_matrix(files.genes), variables, settings)
     write_result(result, snakemake.output.record)

@@ -6,9 +6,7 @@ from isoprism.workflow.contrasts import open_contrast
 from isoprism.workflow.job import job
 
 with job(snakemake):
-    counts, overall = (
-        open_events(snakemake.input.counts),
-        read_table(snakemake.input.events, "events"),
-    )
+    counts = open_events(snakemake.input.counts)
+    overall = read_table(snakemake.input.events, "events")
     result = repeat_within(counts, overall, *open_contrast(snakemake, Result()), snakemake.threads)
     write_result(result, snakemake.output.record)

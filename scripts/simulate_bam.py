@@ -12,10 +12,8 @@ from isoprism.workflow.job import job
 
 with job(snakemake):
     params, number = snakemake.params, int(snakemake.wildcards.number)
-    genome, rng = (
-        simulate_genome(params.genes, params.seed),
-        np.random.default_rng([params.seed, number]),
-    )
+    genome = simulate_genome(params.genes, params.seed)
+    rng = np.random.default_rng([params.seed, number])
     psi = genome.truth[TISSUES[(number - 1) % 2]].to_numpy()
     records = simulate_alignments(
         genome, psi, params.depth, rng, mutant_share=mutant_shares(number)[-1]

@@ -2,10 +2,7 @@ from isoprism.formats.networks import write_graphml
 from isoprism.formats.results import read_result, write_result
 from isoprism.methods.splicenet.edges import edge_tables, whole_network
 from isoprism.workflow.job import job, with_provenance
-from isoprism.workflow.networks import (
-    merge_families,
-    open_network,
-)
+from isoprism.workflow.networks import merge_families, open_network
 
 with job(snakemake):
     files, settings = snakemake.input, snakemake.params.settings

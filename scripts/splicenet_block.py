@@ -1,9 +1,6 @@
 from isoprism.methods.splicenet.sweep import sweep
 from isoprism.workflow.job import job
-from isoprism.workflow.networks import (
-    open_network,
-    save_families,
-)
+from isoprism.workflow.networks import open_network, save_families
 
 with job(snakemake):
     block, count = int(snakemake.wildcards["block"]), int(snakemake.wildcards["of"])

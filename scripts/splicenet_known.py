@@ -5,16 +5,12 @@ from isoprism.methods.splicenet.nodes import network_variables
 from isoprism.model.results import Result
 from isoprism.workflow.contrasts import open_contrast
 from isoprism.workflow.job import job
-from isoprism.workflow.networks import (
-    open_exon_matrices,
-)
+from isoprism.workflow.networks import open_exon_matrices
 
 with job(snakemake):
     files, settings = snakemake.input, snakemake.params.settings
-    known, variables = (
-        read_known_edges(files.known),
-        network_variables(*open_contrast(snakemake, Result()), Result()),
-    )
+    known = read_known_edges(files.known)
+    variables = network_variables(*open_contrast(snakemake, Result()), Result())
     matrices = open_exon_matrices(files, variables, "gene", settings, Result())
     result = against_known(matrices, variables, known, settings, snakemake.threads)
     write_result(result, snakemake.output.record)

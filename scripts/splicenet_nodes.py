@@ -4,10 +4,7 @@ from isoprism.methods.splicenet.nodes import build_network, network_variables
 from isoprism.model.results import Result
 from isoprism.workflow.contrasts import open_contrast
 from isoprism.workflow.job import job
-from isoprism.workflow.networks import (
-    open_exon_matrices,
-    save_network,
-)
+from isoprism.workflow.networks import open_exon_matrices, save_network
 
 with job(snakemake):
     files, settings, result = snakemake.input, snakemake.params.settings, Result()

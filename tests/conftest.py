@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.measure import Unavailable, data_folder
-from tests.running import run_workflow
+from tests.running import copy_project, run_workflow
 
 settings.register_profile(
     "seeded",
@@ -25,7 +25,8 @@ def pytest_collection_modifyitems(items):
     """A file's tests share workflow runs, so one worker takes them; calibration shares none."""
     for item in items:
         if item.path.name != "test_calibration.py":
-            item.add_marker(pytest.mark.xdist_group(str(item.path)))
+            group = "demo" if "demo" in item.fixturenames else str(item.path)
+            item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -74,6 +75,12 @@ def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     run_workflow(folder, None)
     return folder
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """A copy of the project that a test may edit."""
+    return copy_project(tmp_path_factory.mktemp("a clone"))
 
 
 @pytest.fixture(scope="module")

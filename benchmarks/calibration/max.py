@@ -30,10 +30,8 @@ def errors(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 def mutated_samples() -> Iterator[Measure]:
     with scratch() as folder:
         tables = study(folder, scenarios=["mutated"], compare=["salmon", "max", "max2"])
-    ape, found = (
-        errors(tables),
-        tables["detection"].query("method == 'likelihood'").set_index("gene"),
-    )
+    ape = errors(tables)
+    found = tables["detection"].query("method == 'likelihood'").set_index("gene")
     for level, gene, most, ratio in (
         ("isoform", "FLT3", 0.09, 0.9),
         ("isoform", "NPM1", 0.05, 0.8),

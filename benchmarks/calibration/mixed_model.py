@@ -133,6 +133,29 @@ def depth_and_other_designs() -> Iterator[Measure]:
         yield from error_rates(label, map(with_columns, null_splits((8, 7))), **options)
 
 
+def unequal_variability() -> Iterator[Measure]:
+    """The cases' SD is twice the controls', or a multiple of its own for each gene."""
+    rng, genes = np.random.default_rng(5), np.repeat(np.arange(1000), 3)
+
+    def noisy_cases(sizes: tuple[int, int], usual: float, spread: float) -> Split:
+        sheet = pd.DataFrame({"group": np.repeat(["case", "control"], sizes)}).add_prefix("s", 0)
+        factors = usual * rng.lognormal(0, spread, (1000, 1))[genes]
+        noise = np.where(sheet["group"] == "case", factors, 1) * rng.lognormal(-1.8, 0.3, (3000, 1))
+        means = rng.lognormal(rng.normal(7, 0.7, (3000, 1)), noise)
+        counts = pd.DataFrame(rng.poisson(means), columns=sheet.index)
+        return Split(counts.assign(gene=genes), sheet)
+
+    for sizes in ((5, 20), (15, 60), (60, 15)):
+        for usual, spread in ((2, 0), (1.5, 0.4)):
+            tables = [genes_tested(noisy_cases(sizes, usual, spread)) for _ in range(5)]
+            p_values = pd.concat(tables)[["type1_p", "type2_p"]]
+            label = f"{sizes}, cases {usual} times as variable" + " or so" * (spread > 0)
+            for level, most in ((0.05, 0.07), (0.001, 0.003)):
+                yield Measure(
+                    f"{label}: p < {level}", (p_values < level).mean().max(), at_most=most
+                )
+
+
 def expression_is_not_splicing() -> Iterator[Measure]:
     """A third of the genes lose reads in the cases, in all their isoforms alike."""
     rng = np.random.default_rng(4)
@@ -192,6 +215,7 @@ CHECKS = [
     confounded_batch,
     pairs,
     depth_and_other_designs,
+    unequal_variability,
     expression_is_not_splicing,
     power_beside_diffsplice,
 ]

@@ -26,10 +26,8 @@ def no_effect() -> Iterator[Measure]:
         ((40, 60), {"covariates": ["tissue", "age"]}),
     ]
     for sizes, options in designs:
-        p_values, label = (
-            {"calibrated": [], "published": []},
-            f"{sizes[0]} + {sizes[1]} {' '.join(options)}",
-        )
+        p_values = {"calibrated": [], "published": []}
+        label = f"{sizes[0]} + {sizes[1]} {' '.join(options)}"
         for _ in range(5):
             sheet = sheet_of(*sizes, rng)
             codes = pd.factorize(sheet["patient" if "paired_by" in options else "tissue"])[0]
@@ -47,10 +45,10 @@ def no_effect() -> Iterator[Measure]:
 
 def real_splits() -> Iterator[Measure]:
     """The 50 LUSC tumours, and their 50 normals."""
-    rows, rng = (
-        pd.read_csv(data_folder() / "paired_isoforms/tcga_lusc_50pairs.event_counts.txt", sep=" "),
-        np.random.default_rng(2),
+    rows = pd.read_csv(
+        data_folder() / "paired_isoforms/tcga_lusc_50pairs.event_counts.txt", sep=" "
     )
+    rng = np.random.default_rng(2)
     tissues = [
         [
             rows[side + tissue].str.replace("NA", "0").str.split(",", expand=True).to_numpy(int)
@@ -157,14 +155,12 @@ def random_regions(n_events: int, rng: np.random.Generator) -> tuple[pd.DataFram
     strong = rng.random(lengths.sum(), np.float32) < events["gc"].to_numpy(np.float32).repeat(
         lengths.sum(axis=1)
     )
-    text, ends = (
-        decode(
-            np.array([0, 3, 1, 2], np.uint8)[
-                2 * strong.view(np.uint8) + rng.integers(2, size=len(strong), dtype=np.uint8)
-            ]
-        ),
-        np.cumsum(lengths),
+    text = decode(
+        np.array([0, 3, 1, 2], np.uint8)[
+            2 * strong.view(np.uint8) + rng.integers(2, size=len(strong), dtype=np.uint8)
+        ]
     )
+    ends = np.cumsum(lengths)
     regions = pd.DataFrame(
         {
             "event": events["event"].repeat(7).array,
@@ -181,16 +177,12 @@ def random_regions(n_events: int, rng: np.random.Generator) -> tuple[pd.DataFram
 
 def motifs_in_skewed_exons() -> Iterator[Measure]:
     """The significant exons are the shorter ones, in AT-rich surroundings."""
-    rng, motifs = (
-        np.random.default_rng(4),
-        read_motifs(data_folder() / "motifs/CISBP-RNA_0.6_Homo_sapiens.meme"),
-    )
+    rng = np.random.default_rng(4)
+    motifs = read_motifs(data_folder() / "motifs/CISBP-RNA_0.6_Homo_sapiens.meme")
     events, regions = random_regions(3000, rng)
     settings = as_settings("qbglm", contrast={"drug": "d"})
-    weights, plain = (
-        np.exp(-8 * events["gc"]) / events["length"],
-        scan_regions(regions, motifs, settings),
-    )
+    weights = np.exp(-8 * events["gc"]) / events["length"]
+    plain = scan_regions(regions, motifs, settings)
 
     def run(planted: float, **options: str) -> pd.DataFrame:
         chosen, hits = rng.choice(len(events), 80, False, weights / weights.sum()), plain.copy()
@@ -226,4 +218,29 @@ def motifs_in_skewed_exons() -> Iterator[Measure]:
     )
 
 
-CHECKS = [no_effect, real_splits, knockdown, sets_of_long_genes, motifs_in_skewed_exons]
+def unequal_variability() -> Iterator[Measure]:
+    """The cases' PSI has twice the controls' SD, or a multiple of its own for each event."""
+    rng = np.random.default_rng(9)
+    for controls, cases in ((20, 5), (100, 20), (20, 100)):
+        sheet = sheet_of(controls, cases, rng)
+        for usual, spread in ((2, 0), (1.5, 0.4)):
+            factors = np.where(
+                sheet["group"] == "b", usual * rng.lognormal(0, spread, (10_000, 1)), 1
+            )
+            precision = 1 / (0.02 * factors**2).clip(max=0.5) - 1
+            mean, depth = rng.uniform(0.2, 0.8, (10_000, 1)), rng.poisson(200, factors.shape)
+            inclusion = rng.binomial(depth, rng.beta(mean * precision, (1 - mean) * precision))
+            p_values = events_table(as_counts(inclusion, depth - inclusion), sheet)["p_value"]
+            label = f"{cases} cases, {usual} times as variable" + " or so" * (spread > 0)
+            for level, most in ((0.05, 0.07), (0.001, 0.003)):
+                yield Measure(f"{label}: p < {level}", (p_values < level).mean(), at_most=most)
+
+
+CHECKS = [
+    unequal_variability,
+    no_effect,
+    real_splits,
+    knockdown,
+    sets_of_long_genes,
+    motifs_in_skewed_exons,
+]

@@ -69,10 +69,8 @@ def shuffled_real_counts() -> Iterator[Measure]:
     counts = pd.read_csv(
         data_folder() / "transcript_counts/geuvadis_CEU_chr19.counts.tsv.gz", sep="\t", index_col=0
     )
-    rng, genes = (
-        np.random.default_rng(2),
-        [own.to_numpy() for _, own in counts.groupby(counts.pop("Gene_Symbol"))],
-    )
+    rng = np.random.default_rng(2)
+    genes = [own.to_numpy() for _, own in counts.groupby(counts.pop("Gene_Symbol"))]
 
     def table() -> pd.DataFrame:
         return exon_table(

@@ -36,14 +36,14 @@ def like_geuvadis(n_genes: int, n_samples: int, n_cases: int) -> Iterator[pd.Dat
         part = pd.DataFrame(
             noisy,
             "t" + names + "-" + names.index.astype(str),
-            sheet_of(n_samples, n_cases)["sample"],
+            paired_sheet(n_samples, n_cases)["sample"],
         )
         yield pd.concat(
             [pd.Series("g" + names.array, part.index, name="gene"), part], axis=1
         ).rename_axis("isoform")
 
 
-def sheet_of(n_samples: int, n_cases: int) -> pd.DataFrame:
+def paired_sheet(n_samples: int, n_cases: int) -> pd.DataFrame:
     number = np.arange(n_samples)
     group = np.where(number < n_cases, "case", "control")
     return pd.DataFrame(
@@ -54,7 +54,7 @@ def sheet_of(n_samples: int, n_cases: int) -> pd.DataFrame:
 @cache
 def cohort(n_genes: int, n_samples: int, n_cases: int) -> Split:
     return Split(
-        pd.concat(like_geuvadis(n_genes, n_samples, n_cases)), sheet_of(n_samples, n_cases)
+        pd.concat(like_geuvadis(n_genes, n_samples, n_cases)), paired_sheet(n_samples, n_cases)
     )
 
 
@@ -102,7 +102,7 @@ def whole_workflow(
     dataset = {"samples": "samples.tsv", "isoforms": {"table": "counts.tsv", "unit": "counts"}}
     analysis = {"method": "mixed_model", "dataset": "d", "contrast": CONTRAST}
     with scratch() as folder:
-        write_table(folder / "samples.tsv", [sheet_of(n_samples, n_samples // 3)])
+        write_table(folder / "samples.tsv", [paired_sheet(n_samples, n_samples // 3)])
         parts = like_geuvadis(n_genes, n_samples, n_samples // 3)
         write_table(folder / "counts.tsv", (part.reset_index() for part in parts))
         seconds, gigabytes = through_snakemake(

@@ -39,10 +39,8 @@ def beside_glm() -> Iterator[Measure]:
         ((3, 3), [], 0),
     ):
         sheet = sheet_of(*sizes, rng)
-        counts, label = (
-            beta_binomial(EVENTS, sheet, rng),
-            f"{sum(sizes)} samples {' '.join(covariates)}",
-        )
+        counts = beta_binomial(EVENTS, sheet, rng)
+        label = f"{sum(sizes)} samples {' '.join(covariates)}"
         with scratch() as folder:
             tables = {
                 "sheet": sheet,
@@ -96,10 +94,8 @@ def beside_fimo() -> Iterator[Measure]:
     from pymemesuite.common import MotifFile, Sequence
     from pymemesuite.fimo import FIMO
 
-    path, settings = (
-        data_folder() / "motifs/Ray2013_rbp_Homo_sapiens.dna_encoded.meme",
-        as_settings("qbglm", contrast=CONTRAST),
-    )
+    path = data_folder() / "motifs/Ray2013_rbp_Homo_sapiens.dna_encoded.meme"
+    settings = as_settings("qbglm", contrast=CONTRAST)
     motifs, (events, regions) = read_motifs(path), random_regions(40_000, np.random.default_rng(3))
     sequences = [Sequence(text, name=b"s") for text in regions["sequence"][:7000]]
     with MotifFile(str(path)) as file:
@@ -108,19 +104,15 @@ def beside_fimo() -> Iterator[Measure]:
             FIMO(both_strands=False, threshold=6.7e-4).score_motif(
                 motif, sequences, file.background
             )
-    theirs, seconds = (
-        (time.perf_counter() - started) * len(regions) / len(sequences),
-        warm_seconds(partial(scan_regions, regions, motifs, settings)),
-    )
+    theirs = (time.perf_counter() - started) * len(regions) / len(sequences)
+    seconds = warm_seconds(partial(scan_regions, regions, motifs, settings))
     yield Measure(
         f"scan: {seconds:.2f} s against {theirs:.0f} s, times faster",
         theirs / seconds,
         at_least=500,
     )
-    hits, events = (
-        scan_regions(regions, motifs, settings),
-        events.assign(significant=events.index < 277),
-    )
+    hits = scan_regions(regions, motifs, settings)
+    events = events.assign(significant=events.index < 277)
     for inference in ("published", "calibrated"):
         run = partial(
             motif_enrichment, events, regions, hits, motifs, settings | {"inference": inference}, 1

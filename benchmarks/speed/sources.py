@@ -34,43 +34,41 @@ def write_archive(path: Path, member: str, lines: Iterable[bytes]) -> str:
     return str(path)
 
 
-def timed(folder: Path, dataset: dict, copies: dict[str, str]) -> tuple[float, float]:
+def mirrored(dataset: dict, copies: dict[str, str]) -> dict:
     """`copies` has a local file for each key of the source's downloads."""
     parts = parts_of("d", checked(dataset, "dataset", "")["source"]).values()
     mirrors = {
         split_options(url)[0]: copies[key] for part in parts for key, url in part.urls.items()
     }
-    return through_snakemake(
-        folder, {"datasets": {"d": dataset}, "downloads": {"mirrors": mirrors}}
+    return {"datasets": {"d": dataset}, "downloads": {"mirrors": mirrors}}
+
+
+def firehose_config(folder: Path, n_samples: int) -> dict:
+    barcodes = [f"TCGA-AA-{at:04}-01A-11R-0001-07" for at in range(n_samples)]
+    ids = [f"uc{at:06}.1" for at in range(73_599)]
+    top = header("Hybridization REF", barcodes)
+    genes = [top, header("gene_id", ["transcript_id"] * n_samples)]
+    genes += (
+        header(f"G{at}|{at}", [",".join(ids[at::20_531])] * n_samples) for at in range(20_531)
     )
+    clinical = [header("Hybridization REF", ["tcga-aa-0001"])]
+    clinical += (
+        header(name, ["1"]) for name in ("vital_status", "days_to_death", "days_to_last_followup")
+    )
+    isoforms = [top, header("isoform_id", ["normalized_count"] * n_samples), *rows(ids, n_samples)]
+    matrix = write_archive(folder / "i.tar.gz", "i.data.txt", isoforms)
+    copies = {
+        "isoforms": matrix,
+        "matrix": matrix,
+        "genes": write_archive(folder / "g.tar.gz", "g.data.txt", genes),
+        "clinical": write_archive(folder / "c.tar.gz", "c.clin.merged.picked.txt", clinical),
+    }
+    return mirrored({"source": {"firehose": "LUSC"}}, copies)
 
 
 def firehose_isoforms() -> Iterator[Measure]:
-    barcodes = [f"TCGA-AA-{at:04}-01A-11R-0001-07" for at in range(600)]
-    ids = [f"uc{at:06}.1" for at in range(73_599)]
-    top = header("Hybridization REF", barcodes)
-    genes = (header(f"G{at}|{at}", [",".join(ids[at::20_531])] * 600) for at in range(20_531))
-    clinical = [
-        header(name, ["1"]) for name in ("vital_status", "days_to_death", "days_to_last_followup")
-    ]
     with scratch() as folder:
-        isoforms = [top, header("isoform_id", ["normalized_count"] * 600), *rows(ids, 600)]
-        matrix = write_archive(folder / "i.tar.gz", "i.data.txt", isoforms)
-        copies = {
-            "isoforms": matrix,
-            "matrix": matrix,
-            "genes": write_archive(
-                folder / "g.tar.gz",
-                "g.data.txt",
-                [top, header("gene_id", ["transcript_id"] * 600), *genes],
-            ),
-            "clinical": write_archive(
-                folder / "c.tar.gz",
-                "c.clin.merged.picked.txt",
-                [header("Hybridization REF", ["tcga-aa-0001"]), *clinical],
-            ),
-        }
-        seconds, memory = timed(folder, {"source": {"firehose": "LUSC"}}, copies)
+        seconds, memory = through_snakemake(folder, firehose_config(folder, 600))
     yield Measure("Firehose, 73,599 x 600: seconds", seconds, at_most=30)
     yield Measure("Firehose, 73,599 x 600: GB", memory, at_most=2)
 
@@ -98,9 +96,8 @@ def toil_cohort(n_isoforms: int = 20_000) -> Iterator[Measure]:
                 )
             )
             copies = {"matrix": str(folder / "t.gz"), "cdr": str(folder / Path(CDR).name)}
-            seconds, memory[width] = timed(
-                folder, {"source": {"toil": "LUSC"}, "reference": {"annotation": "a.gtf"}}, copies
-            )
+            dataset = {"source": {"toil": "LUSC"}, "reference": {"annotation": "a.gtf"}}
+            seconds, memory[width] = through_snakemake(folder, mirrored(dataset, copies))
         yield Measure(f"Toil, 550 of {width:,} samples, {n_isoforms:,} isoforms: seconds", seconds)
     yield Measure("  GB", memory[10_535])
     yield Measure(

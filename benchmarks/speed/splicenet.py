@@ -34,10 +34,8 @@ def bare_product(n_genes: int, n_samples: int) -> float:
 def all_pairs() -> Iterator[Measure]:
     for n_genes, n_samples, shared in ((20_000, 50, 0), (20_000, 50, 1.5), (4000, 500, 0)):
         table, sizes = cohort(n_genes, n_samples, shared)
-        (each,), label = (
-            run_r("cancor.R", n_samples, *sizes),
-            f"{n_genes} x {n_samples}{', dense' * bool(shared)}",
-        )
+        (each,) = run_r("cancor.R", n_samples, *sizes)
+        label = f"{n_genes} x {n_samples}{', dense' * bool(shared)}"
         for inference in ("published", "calibrated"):
             seconds = warm_seconds(partial(network, table, inference=inference), 1)
             yield Measure(

@@ -1,4 +1,4 @@
-from isoprism.workflow import drug_plan
+from isoprism.workflow.plans import drug_plan
 
 
 def get_drug_blocks(wildcards):

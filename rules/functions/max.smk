@@ -1,5 +1,5 @@
 from isoprism.model.mutations import REFERENCE_TABLES
-from isoprism.workflow import max_plan
+from isoprism.workflow.plans import max_plan
 
 MUTANT_REFERENCE = "results/{analysis}/reference"
 MAX_SAMPLE = "results/{analysis}/samples/{sample}"

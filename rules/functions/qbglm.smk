@@ -1,4 +1,4 @@
-from isoprism.workflow import qbglm_plan
+from isoprism.workflow.plans import qbglm_plan
 
 TEST_KEYS = (*DESIGN_KEYS, "inference", "fdr", "seed", "min_reads", "min_share", "min_delta_psi")
 SCAN_KEYS = ("motif_p", "motif_background")

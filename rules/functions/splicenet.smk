@@ -1,4 +1,4 @@
-from isoprism.workflow import splicenet_plan
+from isoprism.workflow.plans import splicenet_plan
 
 NODE_KEYS = (*DESIGN_KEYS, "inference", "tolerance", "min_expressed")
 EDGE_KEYS = ("inference", "fdr", "significance_level", "max_edges")

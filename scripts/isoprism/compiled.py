@@ -125,16 +125,12 @@ def line_end(_: Any, data: Any, at: Any) -> Any:
     """In a kernel: where the line that holds `data[at]` ends, or a negative number. C's memchr."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array, size = (
-            context.make_array(signature.args[0])(context, builder, arguments[0]),
-            ir.IntType(64),
-        )
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        size = ir.IntType(64)
         kind = ir.FunctionType(array.data.type, [array.data.type, ir.IntType(32), size])
         search = cgutils.get_or_insert_function(builder.module, kind, "memchr")
-        start, rest = (
-            builder.gep(array.data, [arguments[1]]),
-            builder.sub(array.nitems, arguments[1]),
-        )
+        start = builder.gep(array.data, [arguments[1]])
+        rest = builder.sub(array.nitems, arguments[1])
         found = builder.call(search, [start, ir.IntType(32)(10), rest])
         return builder.sub(builder.ptrtoint(found, size), builder.ptrtoint(array.data, size))
 

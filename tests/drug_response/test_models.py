@@ -141,10 +141,8 @@ def test_missing_features_are_named_and_too_many_give_no_score(panel, trained):
 
 
 def test_a_model_of_format_1_still_opens_and_a_later_one_is_refused(tmp_path):
-    path, sheet = (
-        ROOT / "tests/reference/drug_models_1.json",
-        pd.DataFrame({"sample": ["a", "b"], "lineage": ["Blood", "lung"]}),
-    )
+    path = ROOT / "tests/reference/drug_models_1.json"
+    sheet = pd.DataFrame({"sample": ["a", "b"], "lineage": ["Blood", "lung"]})
     data = {
         "psi": pd.DataFrame({"a": 0.5, "b": np.nan}, ["e1"]),
         "genes": pd.DataFrame({"a": 2.0, "b": 4.0}, ["TP53"]),

@@ -114,7 +114,9 @@ def test_an_isoform_of_two_genes_is_refused(write):
 
 
 def test_genes_that_became_dates_and_empty_samples_are_pointed_out(write):
-    assert "'2-Sep'" in load(write, "id\tgene\ts\na\t2-Sep\t1\n")[1].notes[0]
+    isoforms, result = load(write, "id\tgene\ts\na\t1-Mar\t1\nb\t1-Mar\t1\nc\tMARCH5\t1\n")
+    assert "'1-Mar'" in result.notes[0]
+    assert isoforms.features["gene"].to_dict() == {"a": "", "b": "", "c": "MARCH5"}
     with pytest.raises(InputError, match="every value is 0 for 't'"):
         load(write, "id\tgene\ts\tt\na\tG\t1\t0\n")
 

@@ -245,10 +245,8 @@ def test_given_mutations_are_the_only_candidates_and_no_reads_is_a_reason(tmp_pa
 
 def test_the_papers_simulation_in_small(data):
     depths = str(data / "aml_genes/paper_simulation_depths.tsv")
-    settings, reference = (
-        api.frames.as_settings("max_simulation", depths=depths, max_fragments=1500),
-        reference_of(aml_dataset(), "max_simulation"),
-    )
+    settings = api.frames.as_settings("max_simulation", depths=depths, max_fragments=1500)
+    reference = reference_of(aml_dataset(), "max_simulation")
     samples = (
         one
         for name in ("mutated", "non_mutated")

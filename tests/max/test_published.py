@@ -70,10 +70,8 @@ def test_tp53_merges_into_the_papers_four_paralogs(data):
 
 
 def test_alternating_em_recovers_beta_and_improves_a_wrong_x():
-    design, truth = (
-        np.array([[0.5, 0], [0.3, 0.4], [0.2, 0.1], [0, 0.5]]),
-        np.array([[100.0, 10, 500, 0, 70], [40, 900, 5, 60, 70]]),
-    )
+    design = np.array([[0.5, 0], [0.3, 0.4], [0.2, 0.1], [0, 0.5]])
+    truth = np.array([[100.0, 10, 500, 0, 70], [40, 900, 5, 60, 70]])
     assert alternating_em(design, design @ truth, 500, 0) == pytest.approx(truth, abs=0.01)
     wrong = design + np.array([[0.1, 0], [-0.1, 0.1], [0, 0], [0, -0.1]])
     off = [

@@ -48,10 +48,8 @@ def calls_of(write, text, samples, name="calls.vcf", **options):
 @pytest.mark.parametrize("route", ["genome", "sense", "plus"])
 @pytest.mark.parametrize("strand", "+-")
 def test_mutants_are_those_of_a_changed_genome(tmp_path, strand, route):
-    dataset, turn = (
-        toy_dataset(tmp_path, CHANGES, strand),
-        reverse_complement if strand == "-" else str,
-    )
+    dataset = toy_dataset(tmp_path, CHANGES, strand)
+    turn = reverse_complement if strand == "-" else str
     if route != "genome":
         path = dataset["reference"]["transcripts"] = dataset["reference"].pop("genome")
         write_fasta(

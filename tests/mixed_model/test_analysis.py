@@ -54,10 +54,8 @@ def test_switches_name_their_isoforms_and_effects_are_case_minus_control():
 def test_order_and_threads_change_nothing(inference):
     options = {"paired_by": "patient", "inference": inference}
     shuffled = ISOFORMS.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
-    first, second = (
-        run(**options),
-        run(shuffled, SHEET.sample(frac=1, random_state=3), threads=2, **options),
-    )
+    first = run(**options)
+    second = run(shuffled, SHEET.sample(frac=1, random_state=3), threads=2, **options)
     for name in first.tables:
         pd.testing.assert_frame_equal(first[name], second[name], check_exact=True)
 

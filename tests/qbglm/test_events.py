@@ -51,16 +51,12 @@ def test_published_equals_rs_glm(design):
 def test_the_weighted_sums_equal_plain_least_squares():
     rng = np.random.default_rng(1)
     sheet = sheet_of(15, 15, rng)
-    counts, blocks, age = (
-        beta_binomial(20, sheet, rng),
-        np.repeat(np.eye(3), 10, axis=0),
-        sheet["age"].to_numpy(),
-    )
-    reads, rows, label = (
-        (counts.inclusion.T, counts.exclusion.T),
-        (np.arange(20), np.arange(30)),
-        rng.permutation(30) % 2.0,
-    )
+    counts = beta_binomial(20, sheet, rng)
+    blocks = np.repeat(np.eye(3), 10, axis=0)
+    age = sheet["age"].to_numpy()
+    reads = (counts.inclusion.T, counts.exclusion.T)
+    rows = (np.arange(20), np.arange(30))
+    label = rng.permutation(30) % 2.0
     explained, total, *_ = _sums(
         *reads, *rows, np.arange(0, 31, 10), age[None].copy(), label[None], 0.05
     )
@@ -116,10 +112,8 @@ def test_a_covariate_removes_what_it_confounds_and_the_order_of_samples_changes_
 
 
 def test_untestable_events_keep_their_rows():
-    inclusion, exclusion = (
-        [[5, 6, 7, 1, 2, 1], [5, 5, 5, 5, 5, 5], [3, 4, 5, 0, 0, 0]],
-        [[1, 2, 1, 7, 6, 9], [0] * 6, [3, 3, 2, 0, 0, 0]],
-    )
+    inclusion = [[5, 6, 7, 1, 2, 1], [5, 5, 5, 5, 5, 5], [3, 4, 5, 0, 0, 0]]
+    exclusion = [[1, 2, 1, 7, 6, 9], [0] * 6, [3, 3, 2, 0, 0, 0]]
     table = events_table(as_counts(inclusion, exclusion), sheet_of(3, 3, np.random.default_rng(0)))
     assert table["status"].to_list() == ["tested", "low_coverage", "not_estimable"]
     with pytest.raises(InputError, match="dropped all 1"):
@@ -188,10 +182,8 @@ def test_expression_agrees_with_edger(design):
 )
 def test_many_strong_changes_do_not_hide_each_other(n_events, n_planted, psi):
     rng = np.random.default_rng(1)
-    depths, levels = (
-        rng.poisson(80, (n_events, 6)),
-        rng.uniform(0.05, 0.95, (n_events, 1)).repeat(6, 1),
-    )
+    depths = rng.poisson(80, (n_events, 6))
+    levels = rng.uniform(0.05, 0.95, (n_events, 1)).repeat(6, 1)
     levels[:n_planted] = np.repeat(psi, 3)
     included = rng.binomial(depths, levels)
     events = events_table(as_counts(included, depths - included), sheet_of(3, 3, rng))

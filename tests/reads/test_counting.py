@@ -249,10 +249,8 @@ def test_damaged_records_end_in_a_message_or_a_result(tmp_path, changes):
 @needs("samtools")
 def test_real_counts_equal_a_plain_twin_in_small_chunks(data, tmp_path, monkeypatch):
     monkeypatch.setattr(bam, "CHUNK", 100)
-    path, annotation = (
-        data / "leucegene_aml/02H025.bam",
-        read_annotation(data / "leucegene_aml/annotation.gtf.gz", Result()),
-    )
+    path = data / "leucegene_aml/02H025.bam"
+    annotation = read_annotation(data / "leucegene_aml/annotation.gtf.gz", Result())
     counts, fragments = count([path], annotation, tmp_path), defaultdict(set)
     borders = set(
         counts.events.query("type == 'RI'")[["inclusion_1_from", "inclusion_2_from"]]
@@ -339,3 +337,12 @@ def test_with_equal_lengths_the_posterior_is_a_beta_law():
     ours = share_posteriors(np.array([[0.0, 0], [7, 0], [0, 0]]), np.ones((2, 2)))
     np.testing.assert_allclose(ours[:, 0], [1 / 9, *stats.beta(1, 8).interval(0.95)], atol=5e-4)
     assert np.isnan(ours[:, 1]).all()
+
+
+@pytest.mark.parametrize("kind", ["SE", "MX", "RI", "A5", "A3"])
+def test_positions_are_whole_numbers_in_an_annotation_with_one_type_of_event(kind):
+    genes = GENOME.truth["gene"][GENOME.truth["type"] == kind]
+    events = annotated_events(Annotation(GENOME.exons[GENOME.exons["gene"].isin(genes)]))
+    assert set(events["type"]) == {kind}
+    assert {dtype.kind for dtype in events.select_dtypes("number").dtypes} == {"i"}
+    assert len(events.select_dtypes("number").columns) == 10

@@ -369,10 +369,8 @@ def ctrp(lines):
 
 
 def collections(data):
-    sets, motifs = (
-        data / "gene_sets",
-        (data / "motifs/CISBP-RNA_0.6_Homo_sapiens.meme").read_bytes(),
-    )
+    sets = data / "gene_sets"
+    motifs = (data / "motifs/CISBP-RNA_0.6_Homo_sapiens.meme").read_bytes()
     gaf = "".join(
         f"U\tP{at}\tSIMR{at:03}\tinvolved_in\tGO:0002376\tr\tIDA\t\tP\t\t\tprotein\ttaxon:9606\t20200101\tU\t\t\n"
         for at in range(1, 12)

@@ -163,10 +163,8 @@ def test_the_real_ena_report_gives_ccles_paired_runs(data, write):
 
 
 def test_ccle_tables_and_ctrp():
-    lines, base = (
-        ["697_HAEMATOPOIETIC_AND_LYMPHOID_TISSUE", "TT_THYROID"],
-        "/data.broadinstitute.org/ccle",
-    )
+    lines = ["697_HAEMATOPOIETIC_AND_LYMPHOID_TISSUE", "TT_THYROID"]
+    base = "/data.broadinstitute.org/ccle"
     header = "\t".join(lines[::-1])
     served = providers.ctrp(["697", "TTTHYROID"]) | {
         f"{base}/Cell_lines_annotations_20181226.txt": tsv(

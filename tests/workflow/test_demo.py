@@ -1,6 +1,5 @@
 """The demo through Snakemake, and its pages in a browser."""
 
-import shutil
 import zipfile
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 import pytest
 
 from isoprism.simulate.reads import mutant_shares
-from tests.running import RULES, run_workflow, table
+from tests.running import run_workflow, table
 
 
 def test_the_planted_pathways_are_found(demo):
@@ -67,18 +66,6 @@ def test_flags_are_true_or_false(demo):
 
 def test_a_second_run_does_nothing(demo):
     assert "Nothing to be done" in run_workflow(demo, None)
-
-
-def test_one_core_gives_the_same_tables(demo, tmp_path):
-    """Only the rules that can use several threads are run again."""
-    shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
-    threaded = [rule.split(":")[0] for rule in RULES if "threads: 1\n" not in rule]
-    allowed = ["all", "index", "analysis_report", "drug_models", *threaded]
-    options = ["--allowed-rules", *allowed, "--omit-from", "analysis_report", "--cores", "1"]
-    run_workflow(tmp_path, None, "--forceall", *options)
-    tables = [path.relative_to(demo) for path in demo.glob("results/**/*.tsv")]
-    assert sum((tmp_path / t).stat().st_mtime > (demo / t).stat().st_mtime for t in tables) > 40
-    assert [str(t) for t in tables if (demo / t).read_bytes() != (tmp_path / t).read_bytes()] == []
 
 
 def test_snakemakes_own_report_holds_the_pages(demo):

@@ -11,13 +11,26 @@ from threadpoolctl import threadpool_info
 
 from benchmarks.measure import ROOT
 from isoprism.compiled import spread
+from isoprism.workflow.costs import Size, asked_megabytes, asked_minutes, measured_costs
 from isoprism.workflow.schema import checked, schema
 from tests.running import RULES
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.split(":")[0])
-def test_every_rule_has_log_environment_threads_and_resources(rule):
-    assert {"log", "conda", "threads", "resources"} <= set(re.findall(r"(?m)^    (\w+):", rule))
+def test_every_rule_has_log_environment_and_threads_and_on_a_cluster_its_own_costs(rule):
+    name, keys = rule.split(":")[0], set(re.findall(r"(?m)^    (\w+):", rule))
+    assert {"log", "conda", "threads"} <= keys
+    assert set(re.findall(r'(?:basis|costs|small_jobs)\("(\w+)"', rule)) <= {name}
+    if "localrule" not in keys:
+        assert f'costs("{name}"' in rule and f'basis("{name}")' in rule
+        assert name in measured_costs()
+
+
+def test_a_job_asks_for_more_with_more_input_and_twice_that_on_a_retry():
+    for rule, size in (("mixed_model", Size(5000, 0)), ("star", Size(30_000, 5000))):
+        for asked in (asked_megabytes, asked_minutes):
+            first = asked(rule, size, 1)
+            assert asked(rule, Size(1, 0), 1) < first == asked(rule, size, 2) / 2
 
 
 def test_work_stays_within_its_threads():

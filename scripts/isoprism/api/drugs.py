@@ -16,14 +16,9 @@ from isoprism.api.frames import (
     as_settings,
 )
 from isoprism.formats.saved_models import read_drug_models, write_drug_models
-from isoprism.methods.drug_response.analysis import (
-    chosen_drugs,
-    join_drugs,
-    make_panel,
-    model_drugs,
-    saved_models,
-)
+from isoprism.methods.drug_response.analysis import chosen_drugs, make_panel, model_drugs
 from isoprism.methods.drug_response.scoring import score_samples
+from isoprism.methods.drug_response.screen import join_drugs, saved_models
 from isoprism.model.abundances import Abundances
 from isoprism.model.errors import InputError
 from isoprism.model.events import EventCounts
@@ -47,19 +42,15 @@ def drug_response(
     Beside the config's keys, `options` has the data: `psi` (events x samples, with `psi_low`,
     `psi_high` and `events` if you have them), or `genes` with `unit` and `log`, or both.
     """
-    sheet, data = (
-        as_samples(samples),
-        {key: options.pop(key) for key in DATA_KEYS if key in options},
-    )
+    sheet = as_samples(samples)
+    data = {key: options.pop(key) for key in DATA_KEYS if key in options}
     settings, result = as_settings("drug_response", **options), Result()
     check_settings(settings, sheet)
     if save_model is not None and not Path(save_model).parent.is_dir():
         raise InputError("`save_model` needs a folder that exists.")
     known = as_responses(responses, sheet, None, result)
-    drugs, panel = (
-        chosen_drugs(known, settings),
-        make_panel(*_features(sheet, **data), sheet, settings, result),
-    )
+    drugs = chosen_drugs(known, settings)
+    panel = make_panel(*_features(sheet, **data), sheet, settings, result)
     result.tables = model_drugs(panel, known, drugs, settings, threads)
     result = join_drugs([result], sheet, settings)
     if save_model is not None:
@@ -75,10 +66,8 @@ def drug_response_apply(
     **options: Any,
 ) -> Result:
     """Each sample's `result["predictions"]` under saved models. The data are as above."""
-    sheet, data = (
-        as_samples(samples),
-        {key: options.pop(key) for key in DATA_KEYS if key in options},
-    )
+    sheet = as_samples(samples)
+    data = {key: options.pop(key) for key in DATA_KEYS if key in options}
     settings = as_settings("drug_response", apply=model, **options)
     check_settings(settings, sheet)
     known = None if responses is None else as_responses(responses, sheet, None, Result())
@@ -100,10 +89,8 @@ def _features(
     expression = None if genes is None else as_abundances(genes, sheet, unit, log, "genes")
     if psi is None:
         return None, expression
-    described, values = (
-        as_events(psi.index, events),
-        np.full((3, len(psi), len(sheet.names)), np.nan, np.float32),
-    )
+    described = as_events(psi.index, events)
+    values = np.full((3, len(psi), len(sheet.names)), np.nan, np.float32)
     for own, (name, frame) in zip(
         values, {"psi": psi, "psi_low": psi_low, "psi_high": psi_high}.items(), strict=True
     ):

@@ -54,10 +54,8 @@ def qbglm(
     if "motifs" in settings and (genome is None or settings["scanner"] != "builtin"):
         raise InputError("`motifs` needs `genome`, and outside the workflow the built-in scanner.")
     responses = None if drug_response is None else as_responses(drug_response, sheet, None, result)
-    counts, (grouped, chosen) = (
-        as_event_counts(inclusion, exclusion, events, sheet),
-        with_drug_groups(sheet, settings, responses, result),
-    )
+    counts = as_event_counts(inclusion, exclusion, events, sheet)
+    grouped, chosen = with_drug_groups(sheet, settings, responses, result)
     result.extend(analyse(counts, grouped, chosen, threads))
     if "repeat_within" in settings:
         result.extend(repeat_within(counts, result["events"], grouped, chosen, threads))
@@ -69,10 +67,8 @@ def qbglm(
         )
         result.extend(over_representation(result["events"], sets, settings))
     if "motifs" in settings:
-        motifs, regions = (
-            read_motifs(settings["motifs"]),
-            region_table(counts.events, read_genome(str(genome)), str(genome), result),
-        )
+        motifs = read_motifs(settings["motifs"])
+        regions = region_table(counts.events, read_genome(str(genome)), str(genome), result)
         result.extend(
             motif_enrichment(
                 result["events"],

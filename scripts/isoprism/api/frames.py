@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isoprism.formats.event_files import named_events
 from isoprism.formats.gene_sets import read_gene_sets
 from isoprism.formats.matrix import check_values, describe_features
 from isoprism.formats.responses import standard_responses
 from isoprism.model.abundances import Abundances
 from isoprism.model.arrays import Floats
 from isoprism.model.errors import InputError, examples
-from isoprism.model.events import EventCounts
+from isoprism.model.events import EventCounts, named_events
 from isoprism.model.gene_sets import GeneSets
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, find_column, require_column

@@ -7,12 +7,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from isoprism.api.frames import (
-    as_cells,
-    as_responses,
-    as_samples,
-    as_settings,
-)
+from isoprism.api.frames import as_cells, as_responses, as_samples, as_settings
 from isoprism.compiled import spread
 from isoprism.formats.annotation import read_annotation
 from isoprism.formats.mutations import calls_in_table, read_mutations, standard_calls
@@ -22,12 +17,12 @@ from isoprism.methods.max.tables import join_samples
 from isoprism.model.errors import InputError
 from isoprism.model.links import sheet_ids
 from isoprism.model.results import Result
-from isoprism.workflow import max_plan
 from isoprism.workflow.analyses import check_settings
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.files import Files
 from isoprism.workflow.libraries import find_libraries
 from isoprism.workflow.mutant_reads import caught_reads, make_reference
+from isoprism.workflow.plans import max_plan
 from isoprism.workflow.schema import checked
 
 
@@ -51,10 +46,8 @@ def mutant_expression(
         raise InputError("the models `max` and `max2` run a mapper, and so need the workflow.")
     check_settings(settings, sheet)
     given = checked({"reference": reference, "id_columns": id_columns}, "dataset", "")
-    dataset, ids = (
-        Dataset("given", given, sheet, libraries=find_libraries(sheet, Files())),
-        given["id_columns"],
-    )
+    dataset = Dataset("given", given, sheet, libraries=find_libraries(sheet, Files()))
+    ids = given["id_columns"]
     max_plan.require_reads_and_sequences(dataset)
     if isinstance(mutations, pd.DataFrame):
         rows, named = calls_in_table(as_cells(mutations), "mutations", ids.get("mutations"))

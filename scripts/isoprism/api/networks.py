@@ -47,13 +47,11 @@ def splicenet(
     `exons` is indexed by ids like chr1:11874-12227:+. `annotation` is a file, or a dataset's
     standard table. At `level="gene"`, a `gene` column of `exons` can replace it and `isoforms`.
     """
-    settings, sheet, result = (
-        as_settings(
-            "splicenet", **options, **({} if gene_sets is None else {"gene_sets": "given"})
-        ),
-        as_samples(samples),
-        Result(),
+    settings = as_settings(
+        "splicenet", **options, **({} if gene_sets is None else {"gene_sets": "given"})
     )
+    sheet = as_samples(samples)
+    result = Result()
     check_settings(settings, sheet)
     if (annotation is None and isoforms is not None) or (
         settings["level"] == "isoform" and isoforms is None
@@ -63,10 +61,8 @@ def splicenet(
         )
     responses = None if drug_response is None else as_responses(drug_response, sheet, None, result)
     variables = network_variables(*with_drug_groups(sheet, settings, responses, result), result)
-    names, known = (
-        variables.interest.index,
-        None if annotation is None else _as_annotation(annotation, result),
-    )
+    names = variables.interest.index
+    known = None if annotation is None else _as_annotation(annotation, result)
     shares = (
         None
         if isoforms is None

@@ -1,6 +1,6 @@
 """The mixed-model paper's simulation: overall FDR and power, on copies of a real template gene."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -21,6 +21,7 @@ from isoprism.model.errors import InputError
 from isoprism.model.identifiers import require_genes
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.variables import Variables, choose_variables
 from isoprism.stats.design import Design, build_design
 from isoprism.stats.multiple_testing import benjamini_hochberg
@@ -39,9 +40,7 @@ class Template:
     variances: Floats
 
 
-def run_study(
-    isoforms: Abundances, samples: Samples, settings: Mapping[str, Any], threads: int
-) -> Result:
+def run_study(isoforms: Abundances, samples: Samples, settings: Settings, threads: int) -> Result:
     """Tables simulation (means over the replicates) and template."""
     result = Result()
     template = _fit_template(isoforms, samples, settings, result)
@@ -73,7 +72,7 @@ def run_study(
 
 
 def _fit_template(
-    isoforms: Abundances, samples: Samples, settings: Mapping[str, Any], result: Result
+    isoforms: Abundances, samples: Samples, settings: Settings, result: Result
 ) -> Template:
     """The paper's full and reduced models, fitted to the template gene."""
     published = {**settings, "inference": "published", "covariance": "unequal_variances"}
@@ -82,10 +81,8 @@ def _fit_template(
     expression = prepare_expression(isoforms, variables, settings, result)
     moments, _ = cohort_moments(expression, design, published, 1)
     features = isoforms.features[expression.tested]
-    genes, p_values = (
-        features["gene"].unique(),
-        run_tests(moments, moments, design, published).gene_p[0],
-    )
+    genes = features["gene"].unique()
+    p_values = run_tests(moments, moments, design, published).gene_p[0]
     if "template_gene" in settings:
         gene = require_genes(
             [settings["template_gene"]], isoforms.genes["gene_name"], "template_gene"
@@ -139,7 +136,7 @@ def _draw_logs(
 
 
 def _score_procedures(
-    logs: Floats, changed: Flags, design: Design, settings: Mapping[str, Any]
+    logs: Floats, changed: Flags, design: Design, settings: Settings
 ) -> Iterator[dict[str, Any]]:
     n_genes, n_isoforms = changed.shape
     labellings = choose_labellings(design, n_genes, settings)

@@ -1,8 +1,6 @@
 """The N1PAS paper's study of power and false calls, on real patients' shuffled distances."""
 
-from collections.abc import Mapping
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +17,7 @@ from isoprism.model.errors import InputError
 from isoprism.model.gene_sets import GeneSets
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.stats.multiple_testing import benjamini_hochberg
 from isoprism.stats.sampling import shuffle
 from isoprism.stats.set_tests import StratifiedSets, set_sums, upper_tail_of_sums
@@ -31,7 +30,7 @@ def run_study(
     isoforms: Abundances,
     samples: Samples,
     gene_sets: GeneSets,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> Result:
     """Tables simulation_patients (means over a patient's runs) and simulation (over patients)."""
@@ -73,7 +72,7 @@ def run_study(
 
 
 def _of_patient(
-    cohort: PairedCohort, number: int, patient: Patient, n_listed: int, settings: Mapping[str, Any]
+    cohort: PairedCohort, number: int, patient: Patient, n_listed: int, settings: Settings
 ) -> pd.DataFrame:
     distances = patient.distances
     membership = cohort.membership.among(distances.measured).of_sets(patient.scored)

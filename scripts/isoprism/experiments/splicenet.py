@@ -1,6 +1,5 @@
 """The simulation study of SpliceNet (Yalamanchili et al. 2014, Tables 1 and 2)."""
 
-from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -12,12 +11,13 @@ from isoprism.methods.splicenet.bases import nuisance_basis, pack, plain_bases, 
 from isoprism.methods.splicenet.trace import Group
 from isoprism.model.arrays import Floats
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 
 AT_ONCE = 1000
 TESTS = ["published", "cca", "calibrated"]
 
 
-def run_study(settings: Mapping[str, Any], threads: int) -> Result:
+def run_study(settings: Settings, threads: int) -> Result:
     """Each test's size on independent pairs, its power at X2 = Z2 + c0 Z1, and its F-score."""
     cases = list(product(settings["exons"], settings["sample_sizes"], [0, *settings["effects"]]))
     shares = spread(
@@ -47,7 +47,7 @@ def run_study(settings: Mapping[str, Any], threads: int) -> Result:
 
 def _rejections(
     case: tuple[Any, ...],
-    settings: Mapping[str, Any],
+    settings: Settings,
     rng: np.random.Generator,
 ) -> Floats:
     """NaN for a test that cannot be made with so many exons."""

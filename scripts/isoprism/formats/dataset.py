@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from isoprism.model.errors import InputError, examples
 from isoprism.model.identifiers import match_ids, note_dates
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 
 LABELS = {
     "isoforms": ["isoform", "gene", "gene_name"],
@@ -29,7 +29,7 @@ LABELS = {
 
 
 def load_isoforms(
-    settings: Mapping[str, Any],
+    settings: Settings,
     samples: Samples,
     files: Mapping[str, list[str]],
     annotation: Annotation | None,
@@ -61,7 +61,7 @@ def load_isoforms(
 
 def load_features(
     kind: str,
-    settings: Mapping[str, Any],
+    settings: Settings,
     samples: Samples,
     files: Mapping[str, list[str]],
     annotation: Annotation | None,

@@ -1,4 +1,4 @@
-"""Splicing results of other programs: rMATS, MISO, STAR's junctions, and a plain table."""
+"""Splicing results of other programs: rMATS, MISO and STAR's junctions."""
 
 import re
 from collections.abc import Mapping
@@ -8,19 +8,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from isoprism.formats.matrix import check_values
+from isoprism.formats.long_events import read_event_table
 from isoprism.formats.table import Table
 from isoprism.model import events as kinds
 from isoprism.model.arrays import Floats
 from isoprism.model.errors import InputError, examples, place
-from isoprism.model.identifiers import note_dates
 from isoprism.model.numbers import to_numbers
 from isoprism.model.results import Result
 from isoprism.model.samples import require_column
+from isoprism.model.settings import Settings
 
 # Junction counts first: they are what QBGLM was made for.
 RMATS_FILES = ("JC", "JunctionCountOnly", "JCEC", "ReadsOnTargetAndJunctionCounts")
+RMATS_COLUMNS = ("GeneID", "geneSymbol", "chr", "strand", "IncFormLen", "SkipFormLen")
+RMATS_COUNTS, RMATS_SPANS = "^[IS]J?C_SAMPLE_[12]$", "(ES|EE|Start_0base|End)$"
 
 
 @dataclass(frozen=True)
@@ -31,20 +34,21 @@ class Imported:
     """
 
     events: pd.DataFrame
-    counts: Floats
+    counts: NDArray[Any]
     lengths: Floats
     psi: Floats | None = None
 
 
 def import_events(
-    settings: Mapping[str, Any], samples: pd.Index, files: Mapping[str, list[str]], result: Result
+    settings: Settings, samples: pd.Index, files: Mapping[str, list[str]], result: Result
 ) -> Imported:
     """Whichever of `table`, `rmats` and `miso` a dataset's `events` settings have."""
     if "rmats" in settings:
         return read_rmats(settings, samples, result)
     if "miso" in settings:
         return read_miso({sample: files[sample][0] for sample in samples}, result)
-    return read_event_table(settings["table"], samples, result)
+    events, counts = read_event_table(settings["table"], samples, result)
+    return Imported(events, counts, np.ones((2, len(events))))
 
 
 def rmats_files(paths: list[str]) -> list[str]:
@@ -56,7 +60,7 @@ def rmats_files(paths: list[str]) -> list[str]:
     return files
 
 
-def read_rmats(settings: Mapping[str, Any], samples: pd.Index, result: Result) -> Imported:
+def read_rmats(settings: Settings, samples: pd.Index, result: Result) -> Imported:
     """rMATS 3 or 4. It lists replicates by position; `samples_1` and `samples_2` name them."""
     parts = [
         part
@@ -83,11 +87,14 @@ def read_rmats(settings: Mapping[str, Any], samples: pd.Index, result: Result) -
     )
 
 
-def _rmats_table(path: str, settings: Mapping[str, Any]) -> pd.DataFrame | None:
+def _rmats_table(path: str, settings: Settings) -> pd.DataFrame | None:
     # Its header has the column ID twice.
     cells = Table(path, expected=["IncFormLen"], has_header=False).text()
     cells = cells[1:].set_axis(cells.iloc[0], axis=1)
-    if "IncFormLen" not in cells or "chr" not in cells:
+    counts, spans = (cells.filter(regex=names).columns for names in (RMATS_COUNTS, RMATS_SPANS))
+    needed = cells.columns[cells.columns.isin(RMATS_COLUMNS)]
+    shape = len(needed), needed.nunique(), len(counts), counts.nunique()
+    if shape != (6, 6, 4, 4) or len(spans) != (8 if "1stExonEnd" in cells else 6):
         raise InputError(f"{path}: this is no *.MATS.* table of rMATS.")
     if cells.empty:
         return None
@@ -118,7 +125,7 @@ def _rmats_table(path: str, settings: Mapping[str, Any]) -> pd.DataFrame | None:
 
 def _rmats_events(cells: pd.DataFrame, path: str) -> pd.DataFrame:
     """rMATS starts count from 0, and its upstream exon is the lower one on either strand."""
-    spans = cells.filter(regex=r"(ES|EE|Start_0base|End)$")
+    spans = cells.filter(regex=RMATS_SPANS)
     ends = to_numbers(spans, path).astype(np.int64) + np.resize([1, 0], spans.shape[1])
     at = [pd.Series(column, cells.index) for column in ends.T]
     names = cells["geneSymbol"].replace("NA", "")
@@ -193,58 +200,8 @@ def _miso_events(names: pd.Index) -> pd.DataFrame:
     skips = kinds.skipped_exons(
         rows.assign(contig=parts[0], strand=parts[3], gene="", gene_name="")
     )
-    others = named_events(pd.Series(names).drop(parts.index))
+    others = kinds.named_events(pd.Series(names).drop(parts.index))
     return pd.concat([skips, others]).sort_index()
-
-
-def named_events(names: pd.Series, genes: pd.Series | str = "") -> pd.DataFrame:
-    """Events of which only a name is known. One of our ids also tells its type."""
-    kind = names.str.extract(r"^(SE|MX|RI|A5|A3):", expand=False).fillna("")
-    blank = dict.fromkeys([*kinds.PLACE, "exon"], "") | dict.fromkeys(
-        ["start", "end", *kinds.ENDS], 0
-    )
-    rows = pd.DataFrame({"event": names, "type": kind, **blank, "gene": genes, "annotated": True})
-    return rows[kinds.EVENT_COLUMNS]
-
-
-def read_event_table(path: str, samples: pd.Index, result: Result) -> Imported:
-    """Columns event, sample, inclusion, exclusion and, optionally, gene. No row means no reads."""
-    table = Table(path, expected=["inclusion"])
-    event, sample, *sides = (
-        require_column(table.columns, name, path)
-        for name in ("event", "sample", "inclusion", "exclusion")
-    )
-    gene = table.find("gene", "gene_id")
-    cells, values = table.split([event, sample, *filter(None, [gene])], sides)
-    check_values(values, path, cells.index, pd.Index(sides), {})
-    _check_event_rows(cells[[event, sample]], values, path)
-    owners, listed = pd.factorize(cells[sample])
-    if len(absent := samples.difference(listed)):
-        raise InputError(
-            f"{path}: there are no rows for {examples(absent)}, but for {examples(listed, 3)}."
-        )
-    result.tally(f"samples of {path} that are in the sheet", listed, listed.isin(samples))
-    codes, names = pd.factorize(cells[event], sort=True)
-    rows = samples.get_indexer(listed)[owners]
-    counts = np.zeros((2, len(samples), len(names)))
-    counts[:, rows[rows >= 0], codes[rows >= 0]] = values[rows >= 0].T
-    genes: pd.Series | str = ""
-    if gene:
-        pairs = pd.DataFrame({"event": codes, "gene": cells[gene].array}).drop_duplicates()
-        genes = pairs.groupby("event")["gene"].max()
-        note_dates(genes, path, result)
-    return Imported(named_events(pd.Series(names), genes), counts, np.ones((2, len(names))))
-
-
-def _check_event_rows(names: pd.DataFrame, counts: Floats, path: str) -> None:
-    faults = {
-        "the event or the sample is empty. Remove any row of totals.": (names == "").any(axis=1),
-        "this event and sample stand in an earlier row too.": names.duplicated(),
-        "a count is not a whole number. Does its point mark thousands?": counts.round() != counts,
-    }
-    for cause, found in faults.items():
-        if len(rows := np.nonzero(np.asarray(found))[0]):
-            raise InputError(f"{place(path, names.index[rows[0]])}: {cause}")
 
 
 def read_star_junctions(path: str) -> pd.DataFrame:
@@ -255,6 +212,8 @@ def read_star_junctions(path: str) -> pd.DataFrame:
             f"{path}: STAR's SJ.out.tab has 9 columns, and this has {len(table.columns)}."
         )
     cells, values = table.split(["1"], ["2", "3", "7"])
+    if len(odd := cells.index[((values < 0) | (values >= 2**31)).any(axis=1)]):
+        raise InputError(f"{place(path, odd[0])}: a position or a count is out of range.")
     first, last, unique = values.astype(np.int64).T
     return pd.DataFrame(
         {"contig": cells["1"].array, "a": first - 1, "d": last + 1, "fragments": unique}

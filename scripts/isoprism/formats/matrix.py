@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from isoprism.model.identifiers import genes_in_pipe_fields, looks_like_date, wi
 from isoprism.model.numbers import NUMBER
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, require_column
+from isoprism.model.settings import Settings
 
 # No sample has 2^40 reads of one isoform; a larger "logarithm" is a plain abundance.
 LARGEST_LOG2 = 40
@@ -29,7 +29,7 @@ def open_table(path: str, samples: Samples | None) -> Table:
     return table
 
 
-def gene_columns(table: Table, settings: Mapping[str, Any]) -> dict[str, str]:
+def gene_columns(table: Table, settings: Settings) -> dict[str, str]:
     """The matrix's columns for gene and gene_name, where it has them."""
     named = settings.get("gene_column")
     gene = require_column(table.columns, named, table.source) if named else None
@@ -37,7 +37,7 @@ def gene_columns(table: Table, settings: Mapping[str, Any]) -> dict[str, str]:
     return {role: column for role, column in found.items() if column}
 
 
-def sample_columns(table: Table, settings: Mapping[str, Any], samples: Samples | None) -> pd.Index:
+def sample_columns(table: Table, settings: Settings, samples: Samples | None) -> pd.Index:
     """The column of each of the sheet's samples; without a sheet, the columns of numbers."""
     others = pd.Index(table.columns[1:], dtype="str").drop(
         [*gene_columns(table, settings).values(), *LABELS * is_feature_counts(table)],
@@ -70,7 +70,7 @@ def sample_columns(table: Table, settings: Mapping[str, Any], samples: Samples |
 
 
 def read_matrix(
-    settings: Mapping[str, Any], samples: Samples, result: Result, by_exon: bool = False
+    settings: Settings, samples: Samples, result: Result, by_exon: bool = False
 ) -> Abundances:
     """The matrix that a dataset's `isoforms`, `genes` or `exons` settings describe."""
     table = open_table(settings["table"], samples)

@@ -33,6 +33,7 @@ MOST_CELLS = 2_500_000_000
 CHARACTERS_IN_A_BLOCK = 4_000_000
 BLOCKS_BETWEEN_REPORTS = 100
 
+Part = tuple[pd.DataFrame, Floats]
 log = logging.getLogger(__name__)
 
 
@@ -71,23 +72,36 @@ class Table:
         parts = list(map(self._cells, self._blocks()))
         return pd.concat(parts) if parts else pd.DataFrame(columns=self.columns, dtype="str")
 
-    def split(self, text: Sequence[str], numeric: Sequence[str]) -> tuple[pd.DataFrame, Floats]:
+    def split(self, text: Sequence[str], numeric: Sequence[str]) -> Part:
         """Some columns as text, and others as a rows x columns array of finite numbers."""
-        self._refuse_thousands_points(numeric)
         values = np.empty((self._count_rows(MOST_ROWS_OF_NUMBERS), len(numeric)))
-        labels, done, mark = [], 0, "."
-        for number, block in enumerate(self._blocks(), 1):
-            if (plain := self._plain(block, text, numeric, mark)) is None:
-                cells = self._cells(block)
-                plain = cells[list(text)], to_numbers(cells[list(numeric)], self.source)
-                mark = "," if "," in "".join(cells[list(numeric)].to_numpy().flat) else mark
-            labels.append(plain[0])
-            values[done : (done := done + len(plain[1]))] = plain[1]
-            if number % BLOCKS_BETWEEN_REPORTS == 0:
-                log.info("%s: %d of %d rows read", self.source, done, len(values))
-        if done == 0:
-            raise InputError(f"{self.source}: there are no rows below the header.")
+        labels, done = [], 0
+        for cells, numbers in self._parts(text, numeric):
+            labels.append(cells)
+            values[done : (done := done + len(numbers))] = numbers
         return pd.concat(labels), values[:done]
+
+    def parts(self, text: Sequence[str], numeric: Sequence[str]) -> Iterator[Part]:
+        """The same, some rows at a time."""
+        self._count_rows(MOST_ROWS_OF_NUMBERS)
+        return self._parts(text, numeric)
+
+    def _parts(self, text: Sequence[str], numeric: Sequence[str]) -> Iterator[Part]:
+        self._refuse_thousands_points(numeric)
+        decimal_mark, empty = ".", True
+        for number, block in enumerate(self._blocks(), 1):
+            if (part := self._plain(block, text, numeric, decimal_mark)) is None:
+                cells = self._cells(block)
+                part = cells[list(text)], to_numbers(cells[list(numeric)], self.source)
+                if "," in "".join(cells[list(numeric)].to_numpy().flat):
+                    decimal_mark = ","
+            if len(part[1]):
+                empty = False
+                yield part
+            if number % BLOCKS_BETWEEN_REPORTS == 0:
+                log.info("%s: %d rows read", self.source, block.rows[-1])
+        if empty:
+            raise InputError(f"{self.source}: there are no rows below the header.")
 
     def _refuse_thousands_points(self, numeric: Sequence[str]) -> None:
         """Where semicolons separate the cells, 1.234 is as likely 1234."""
@@ -137,7 +151,7 @@ class Table:
 
     def _plain(
         self, block: Block, text: Sequence[str], numeric: Sequence[str], decimal_mark: str
-    ) -> tuple[pd.DataFrame, Floats] | None:
+    ) -> Part | None:
         """A block of full rows and plain numbers, or None if it takes a look at each cell."""
         separator = self.layout.separator
         if separator == " " or (separator == decimal_mark) or ' "' in block.text:
@@ -162,8 +176,9 @@ class Table:
             return None
         if len(read) != len(block.rows) or not np.isfinite(numbers).all():
             return None
-        labels = {name: read[name].to_pandas().array for name in text}
-        return _trimmed(pd.DataFrame(labels, block.rows)), numbers
+        labels = pd.DataFrame({name: read[name].to_pandas().array for name in text}, block.rows)
+        is_bare = block.text.isascii() and not any(mark in block.text for mark in " '\"")
+        return labels if is_bare and separator == "\t" else _trimmed(labels), numbers
 
     def _cells(self, block: Block) -> pd.DataFrame:
         """The rows that are not empty."""

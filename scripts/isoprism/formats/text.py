@@ -17,7 +17,17 @@ from isoprism.model.errors import InputError, place
 MOST_CHARACTERS_IN_A_LINE = 10_000_000
 MOST_LINES = 200_000_000
 # Annotations and sparse counts inflate up to 70 times, and a bomb 1,000 times or more.
-MOST_INFLATION, BYTES_EXCUSED = 200, 50_000_000
+MOST_INFLATION = 200
+# A chromosome may start with 20 million N.
+BYTES_EXCUSED = 25_000_000
+BYTES_AT_ONCE = 1 << 14
+
+
+class _File(io.BufferedReader):
+    """It gives little at a time, so that its position tells how much a decompressor has used."""
+
+    def readinto(self, buffer: Any) -> int:
+        return super().readinto(memoryview(buffer)[:BYTES_AT_ONCE])
 
 
 class _Inflated(io.RawIOBase):
@@ -31,7 +41,7 @@ class _Inflated(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         self.size += (added := self.stream.readinto(buffer))
-        if self.size > BYTES_EXCUSED + MOST_INFLATION * self.file.tell():
+        if self.size >= max(BYTES_EXCUSED, MOST_INFLATION * self.file.tell() + 1):
             raise InputError(
                 f"{self.file.name}: it inflates to more than {MOST_INFLATION} times its size, "
                 "which is the limit. If that is right, give it uncompressed."
@@ -42,8 +52,10 @@ class _Inflated(io.RawIOBase):
 @contextmanager
 def open_text(path: str | Path) -> Iterator[IO[str]]:
     """UTF-8 text, plain or in gzip, bzip2, xz or zstd. A failure to read is an InputError."""
-    with _explained(path), Path(path).open("rb") as file, xopen(file, "rb", threads=0) as stream:
-        inflated = io.BufferedReader(_Inflated(stream, file), 1 << 20)  # type: ignore[arg-type]
+    with _explained(path), _File(io.FileIO(path)) as file, xopen(file, "rb", threads=0) as stream:
+        inflated = io.BufferedReader(_Inflated(stream, file), BYTES_EXCUSED)  # type: ignore[arg-type]
+        # Most bombs show in this first fill, before any line is parsed and held.
+        inflated.peek()
         yield io.TextIOWrapper(inflated, "utf-8-sig")
 
 

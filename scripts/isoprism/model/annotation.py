@@ -36,10 +36,8 @@ class Annotation:
     @cached_property
     def introns(self) -> pd.DataFrame:
         """Junctions a-d, with the start of the exon before and the end of the one after."""
-        before, after = (
-            self.exons[:-1].reset_index(drop=True),
-            self.exons[1:].reset_index(drop=True),
-        )
+        before = self.exons[:-1].reset_index(drop=True)
+        after = self.exons[1:].reset_index(drop=True)
         joined = before.assign(a=before["end"], d=after["start"], end=after["end"])
         return joined[
             (before["transcript"] == after["transcript"]) & (joined["d"] > joined["a"] + 1)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from isoprism.model.arrays import Integers
+from isoprism.model.arrays import Integers, Singles
 from isoprism.model.errors import InputError, examples
 
 JUNCTIONS = ("inclusion_1", "inclusion_2", "exclusion_1", "exclusion_2")
@@ -32,7 +32,7 @@ class EventCounts:
     samples: pd.Index
     inclusion: NDArray[np.int32]
     exclusion: NDArray[np.int32]
-    psi: NDArray[np.float32]
+    psi: Singles
 
     def columns_of(self, names: pd.Index) -> Integers:
         if len(absent := names.difference(self.samples)):
@@ -94,7 +94,9 @@ def _events(rows: pd.DataFrame, kind: str, ends: list[str], name: str, exon: str
         column: rows[end] for column, end in zip(ENDS, ends, strict=False)
     }
     labels = {"event": f"{kind}:" + filled(name), "type": kind, "exon": filled(exon)}
-    return rows.assign(**labels, **positions, annotated=rows.get("annotated", True))[EVENT_COLUMNS]
+    events = rows.assign(**labels, **positions, annotated=rows.get("annotated", True))
+    # A type without events would otherwise turn all types' positions into floats.
+    return events[EVENT_COLUMNS].astype(dict.fromkeys(["start", "end", *ENDS], "int64"))
 
 
 def catalogue(parts: list[pd.DataFrame]) -> pd.DataFrame:
@@ -117,3 +119,11 @@ def junction_keys(contigs: pd.Series, starts: pd.Series, ends: pd.Series) -> Int
         }
     )
     return pd.util.hash_pandas_object(columns, index=False).to_numpy().view(np.int64)
+
+
+def named_events(names: pd.Series, genes: pd.Series | str = "") -> pd.DataFrame:
+    """Events of which only a name is known. One of our ids also tells its type."""
+    kind = names.str.extract(r"^(SE|MX|RI|A5|A3):", expand=False).fillna("")
+    blank = dict.fromkeys([*PLACE, "exon"], "") | dict.fromkeys(["start", "end", *ENDS], 0)
+    rows = pd.DataFrame({"event": names, "type": kind, **blank, "gene": genes, "annotated": True})
+    return rows[EVENT_COLUMNS]

@@ -106,3 +106,8 @@ def note_dates(genes: pd.Series | pd.Index, source: str, result: Result) -> pd.I
             f"{examples(dates)}. Import that column as text, and save it again."
         )
     return dates
+
+
+def gene_labels(table: pd.DataFrame, otherwise: str = "gene") -> pd.Series:
+    """Each row's symbol or, without one, this column."""
+    return table["gene_name"].where(table["gene_name"] != "", table[otherwise])

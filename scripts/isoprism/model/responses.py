@@ -9,6 +9,7 @@ from isoprism.model.errors import InputError, examples, suggestion
 from isoprism.model.links import CELL_LINE_SPELLINGS
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 
 MEASURES = ("auc", "ic50")
 RESPONSE_COLUMNS = ["sample", "subject", "drug", *MEASURES, "n_experiments"]
@@ -50,7 +51,7 @@ def tertiles(responses: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
 
 
 def with_drug_groups(
-    samples: Samples, settings: Mapping[str, Any], responses: pd.DataFrame | None, result: Result
+    samples: Samples, settings: Settings, responses: pd.DataFrame | None, result: Result
 ) -> tuple[Samples, Mapping[str, Any]]:
     """Turn a contrast of `{drug}` into a column of the sheet, and a contrast on that."""
     if "drug" not in settings.get("contrast", {}):

@@ -11,6 +11,7 @@ from isoprism.model.errors import InputError, Problems, examples, place
 from isoprism.model.numbers import NUMBER, is_missing
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.survival import follow_up
 
 MOST_CODED_LEVELS = 12
@@ -48,8 +49,16 @@ class Variables:
         )
         return pd.Series(halves, self.interest.index)
 
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What a report says was compared."""
+        return {
+            "groups": self.groups.value_counts(sort=False).to_dict(),
+            "slope_of": self.interest.name if self.is_numeric else None,
+        }
 
-def choose_variables(samples: Samples, settings: Mapping[str, Any], result: Result) -> Variables:
+
+def choose_variables(samples: Samples, settings: Settings, result: Result) -> Variables:
     """Apply the subset, and keep the samples that have every variable."""
     chosen, problems = samples.subset(settings["subset"], settings.get("paired_by")), Problems()
     result.tally("samples in the subset", samples.names, samples.names.isin(chosen.names))
@@ -77,7 +86,7 @@ def choose_variables(samples: Samples, settings: Mapping[str, Any], result: Resu
     return variables
 
 
-def two_group_variables(samples: Samples, settings: Mapping[str, Any], result: Result) -> Variables:
+def two_group_variables(samples: Samples, settings: Settings, result: Result) -> Variables:
     variables = choose_variables(samples, settings, result)
     if len(groups := variables.groups.cat.categories) > 2:
         raise InputError(
@@ -87,7 +96,7 @@ def two_group_variables(samples: Samples, settings: Mapping[str, Any], result: R
     return variables
 
 
-def read_covariates(samples: Samples, settings: Mapping[str, Any], result: Result) -> pd.DataFrame:
+def read_covariates(samples: Samples, settings: Settings, result: Result) -> pd.DataFrame:
     """Each covariate as numbers or as text, with NaN where it is missing."""
     columns, problems = {}, Problems()
     for key in ("categorical", "numeric"):
@@ -203,9 +212,8 @@ def _require_replicates(variables: Variables) -> None:
     if len(empty := sizes.index[sizes == 0]):
         raise InputError(f"no sample is left in the group {examples(empty)}.")
     if len(single := sizes.index[sizes == 1]):
+        hint = " For one patient's two samples, use `method: n1pas`." if sizes.sum() == 2 else ""
         raise InputError(
             f"there is only one sample in the group {single[0]!r}, and this test needs "
-            "replicates."
-            + " For one patient's two samples, use `method: n1pas`."
-            * bool(sizes.sum() == 2)
+            f"replicates.{hint}"
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from threading import Lock
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +23,7 @@ from isoprism.model.events import (
     junction_keys,
 )
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.reads.chains import Chains, EventIndex, require_annotated
 from isoprism.reads.events import unannotated_events
 from isoprism.stats.mixture import share_posteriors
@@ -96,7 +96,7 @@ def count_events(
     annotated: pd.DataFrame,
     annotation: Annotation,
     files: Files,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
     result: Result,
 ) -> EventCounts:
@@ -144,10 +144,8 @@ def _of_sample(
         libraries = [Chains.load(path) for path in paths]
         found = sum(map(index.count, libraries[1:]), index.count(libraries[0]))
     else:
-        libraries, found = (
-            [],
-            _from_junctions_alone(junctions_of(paths[0], annotation), index, events),
-        )
+        libraries = []
+        found = _from_junctions_alone(junctions_of(paths[0], annotation), index, events)
     observed = np.vstack([found[:2], np.zeros(len(events))])
     # A form of two junctions has two chances, less the fragments that take both.
     crossings = found[2::2] + found[3::2]
@@ -209,7 +207,7 @@ def from_imported(
             for column in columns:
                 events.loc[lacking, column] = annotated[column].array[found[lacking]]
     counts = empty_counts(imported.events, samples)
-    counts.inclusion[:], counts.exclusion[:] = imported.counts.round()
+    counts.inclusion[:], counts.exclusion[:] = imported.counts
     lengths = np.array(imported.lengths, float, order="C")
 
     def of_sample(number: int) -> None:
@@ -234,7 +232,8 @@ def summarised(counts: EventCounts, result: Result) -> EventCounts:
     ):
         n_samples += ~np.isnan(psi)
         reads += inclusion + exclusion
-        silent += [sample] * bool(np.isnan(psi).all())
+        if np.isnan(psi).all():
+            silent.append(sample)
     advice = "Are the reads of this annotation's genes, and is the strandedness right?"
     result.tally(
         "events with reads in some sample",

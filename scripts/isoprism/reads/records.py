@@ -143,10 +143,8 @@ def _count_bodies(
         for form in range(2):
             matched, sound = 0, True
             for junction in range(2):
-                a, d = (
-                    forms[row, 2 + 4 * form + 2 * junction],
-                    forms[row, 3 + 4 * form + 2 * junction],
-                )
+                a = forms[row, 2 + 4 * form + 2 * junction]
+                d = forms[row, 3 + 4 * form + 2 * junction]
                 if d > a + 1 and first < d and last > a:
                     sound &= (
                         matched + 1 < count
@@ -171,17 +169,13 @@ def scan_records(
         start, end = at, at + 4 + int32_at(data, at)
         if end > len(data):
             break
-        contig, position, sizes, packed = (
-            int32_at(data, at + 4),
-            int32_at(data, at + 8),
-            int32_at(data, at + 12),
-            int32_at(data, at + 16),
-        )
-        flag, operations, n_bases = (
-            (packed >> 16) & 0xFFFF,
-            packed & 0xFFFF,
-            int32_at(data, at + 20),
-        )
+        contig = int32_at(data, at + 4)
+        position = int32_at(data, at + 8)
+        sizes = int32_at(data, at + 12)
+        packed = int32_at(data, at + 16)
+        flag = (packed >> 16) & 0xFFFF
+        operations = packed & 0xFFFF
+        n_bases = int32_at(data, at + 20)
         cigar = start + 36 + (sizes & 255)
         tags, at = cigar + 4 * operations + (n_bases + 1) // 2 + n_bases, end
         if n_bases < 0 or tags > end or contig >= len(offsets) - 1:

@@ -6,7 +6,8 @@ import pandas as pd
 
 from isoprism.report.drawing import GREY, colour, panel_grid, shortened
 from isoprism.report.max.findings import CITATIONS
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted
 
 SCENARIOS = {
     "non_mutated": "No mutation (Table 3, upper part)",
@@ -36,9 +37,8 @@ def describe(analysis: Analysis) -> Page:
         f"In the scenario {lead}, the median error (APE) of mutant isoforms, averaged over genes, "
         f"is {listed}.",
         f"Each scenario has {counted(settings['samples'], 'simulated sample')}, and every method "
-        "has "
-        "the same reads. Only max2 and the personal references are told a sample's mutations. APE "
-        "is |estimate - truth| / (truth + 1); max and max2 are scored on their merged isoforms.",
+        "has the same reads. Only max2 and the personal references are told a sample's mutations. "
+        "APE is |estimate - truth| / (truth + 1); max and max2 are scored on merged isoforms.",
     ]
     sections = [_scenario(analysis, name) for name in present]
     if len(mutated := estimates[(estimates["scenario"] == lead) & (estimates["true_mutant"] > 0)]):

@@ -5,7 +5,8 @@ import pandas as pd
 
 from isoprism.report.drawing import panels
 from isoprism.report.mixed_model.findings import CITATIONS
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted, percent
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted, percent
 
 MEASURES = {"ofdr": "overall FDR", "power_1": "power I (isoforms)", "power_2": "power II (genes)"}
 STYLES = {"bonferroni": "-o", "holm": "-s", "hochberg": "--^", "simple_bh": "-D"}

@@ -5,8 +5,9 @@ import numpy as np
 import pandas as pd
 
 from isoprism.report.drawing import colour, panel_grid, panels, shortened
-from isoprism.report.n1pas.pathways import CITATIONS, PUBLISHED_CAVEAT
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted
+from isoprism.report.n1pas.findings import CITATIONS, PUBLISHED_CAVEAT
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted
 
 
 def describe(analysis: Analysis) -> Page:

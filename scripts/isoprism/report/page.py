@@ -3,7 +3,6 @@
 import base64
 import json
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ import matplotlib.figure
 import pandas as pd
 
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.report.drawing import save_svg
 from isoprism.report.html import render
 
@@ -21,7 +21,7 @@ MOST_ROWS = 1000
 @dataclass(frozen=True)
 class Analysis:
     name: str
-    settings: Mapping[str, Any]
+    settings: Settings
     simulated: bool
     result: Result
 
@@ -60,23 +60,6 @@ class Page:
     sections: list[Section]
     citations: list[str]
     caveat: str = ""
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """As in "1 gene" and "1,200 genes"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def percent(share: float) -> str:
-    return f"{share * 100:g}%"
-
-
-def comparison(result: Result) -> str:
-    sizes = result.facts["groups"]
-    if result.facts["slope_of"]:
-        return f"along {result.facts['slope_of']} in {counted(sum(sizes.values()), 'sample')}"
-    control, *others = (f"{name} ({counted(size, 'sample')})" for name, size in sizes.items())
-    return f"between {', '.join(others)} and {control}"
 
 
 def write_page(

@@ -6,7 +6,8 @@ import pandas as pd
 
 from isoprism.model.errors import examples
 from isoprism.report.drawing import BLUE, RED, panels, shortened
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted
 
 MOST_NAMED = 60
 TITLES = {

@@ -1,7 +1,8 @@
 """The report of SpliceNet's simulation study."""
 
 from isoprism.report.drawing import panels
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted, percent
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted, percent
 from isoprism.report.splicenet.findings import CITATIONS
 
 

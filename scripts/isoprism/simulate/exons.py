@@ -15,21 +15,17 @@ MODULES = {"gained": ["tumor"], "lost": ["normal"], "kept": ["normal", "tumor"]}
 
 def simulate_exons(cohort: SimulatedCohort, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The exon table, and the planted pairs: in some tissues, a module's genes rise together."""
-    rng, isoforms, exons = (
-        np.random.default_rng([seed, 4]),
-        cohort.isoforms.set_index("isoform"),
-        cohort.exons,
-    )
+    rng = np.random.default_rng([seed, 4])
+    isoforms = cohort.isoforms.set_index("isoform")
+    exons = cohort.exons
     rows, ids = pd.factorize(
         exon_ids(exons["contig"], exons["start"], exons["end"], exons["strand"])
     )
     holders = sparse.csr_array(
         (np.ones(len(rows)), (rows, isoforms.index.get_indexer(pd.Index(exons["transcript"]))))
     )
-    means, genes = (
-        holders @ isoforms.iloc[:, 1:].to_numpy() / 3,
-        exons["gene"].groupby(rows).first(),
-    )
+    means = holders @ isoforms.iloc[:, 1:].to_numpy() / 3
+    genes = exons["gene"].groupby(rows).first()
     sizes = isoforms.groupby("gene").size().drop(cohort.gene_truth["gene"])
     strong = (
         isoforms.groupby("gene")

@@ -37,10 +37,8 @@ def simulate_panel(
     more sensitive. Exons that resistant lines include have the first motif just downstream.
     """
     rng, events = np.random.default_rng([seed, 2]), events.sort_values("gene", ignore_index=True)
-    names, lineage = (
-        pd.Index([f"L{number + 1:03d}" for number in range(lines)]),
-        np.resize(LINEAGES, lines),
-    )
+    names = pd.Index([f"L{number + 1:03d}" for number in range(lines)])
+    lineage = np.resize(LINEAGES, lines)
     size = len(events)
     skipped = rng.permutation(np.flatnonzero(events["type"] == "SE"))
     spliced, expressed = np.zeros((2, size))

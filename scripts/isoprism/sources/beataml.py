@@ -9,10 +9,11 @@ import pandas as pd
 from isoprism.formats.results import read_json
 from isoprism.formats.table import Table
 from isoprism.model.errors import InputError, examples
+from isoprism.model.settings import Settings
 from isoprism.sources.addresses import GDC, with_options
 from isoprism.sources.barcodes import with_follow_up
 from isoprism.sources.ena import only_listed
-from isoprism.sources.offers import SHEET, UNSLICED, Offer, Part, Paths, Settings, save
+from isoprism.sources.offers import SHEET, UNSLICED, Offer, Part, Paths, save
 from isoprism.sources.streams import positions, read_text_table
 
 BASE = "https://github.com/biodev/beataml2.0_data/raw/main"

@@ -1,8 +1,9 @@
 """Every public source, by its key under `source`."""
 
 from isoprism.model.errors import InputError
+from isoprism.model.settings import Settings
 from isoprism.sources import beataml, cell_lines, ena, firehose, toil
-from isoprism.sources.offers import Offer, Settings
+from isoprism.sources.offers import Offer
 
 SOURCES = {
     "firehose": firehose.offer,

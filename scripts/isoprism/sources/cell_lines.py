@@ -3,9 +3,10 @@
 from functools import partial
 
 from isoprism.model.errors import InputError
+from isoprism.model.settings import Settings
 from isoprism.sources import ena
 from isoprism.sources.addresses import with_options
-from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, read_sheet, save
+from isoprism.sources.offers import SHEET, Offer, Part, Paths, read_sheet, save
 from isoprism.sources.streams import (
     copy_samples,
     header_of,

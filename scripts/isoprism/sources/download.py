@@ -19,9 +19,9 @@ from urllib.request import Request, urlopen
 from isoprism.formats.results import write_json
 from isoprism.formats.text import open_text
 from isoprism.model.errors import InputError
+from isoprism.model.settings import Settings
 from isoprism.sources.addresses import FOLDER, GDC, KEGG, is_url, split_options, without_secrets
 
-Settings = Mapping[str, Any]
 PASSING_STATUSES = (408, 416, 429, 500, 502, 503, 504)
 DIGESTS = ("md5", "sha256")
 KEGG_PAUSE = 0.4  # KEGG allows three calls a second.

@@ -5,8 +5,9 @@ from functools import partial
 import pandas as pd
 
 from isoprism.model.errors import InputError, examples, suggestion
+from isoprism.model.settings import Settings
 from isoprism.sources.addresses import with_options
-from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, save
+from isoprism.sources.offers import SHEET, Offer, Part, Paths, save
 from isoprism.sources.streams import read_text_table
 
 REPORT = "https://www.ebi.ac.uk/ena/portal/api/filereport"

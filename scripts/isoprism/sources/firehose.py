@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from isoprism.model.errors import InputError
+from isoprism.model.settings import Settings
 from isoprism.sources.addresses import with_options
 from isoprism.sources.barcodes import barcode_sheet, with_follow_up
-from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, read_sheet, save
+from isoprism.sources.offers import SHEET, Offer, Part, Paths, read_sheet, save
 from isoprism.sources.references import UCSC
 from isoprism.sources.streams import (
     cells_of,

@@ -10,7 +10,6 @@ from isoprism.formats.results import write_table
 from isoprism.formats.table import Table
 
 Paths = Mapping[str, str]
-Settings = Mapping[str, Any]
 SHEET = "samples.tsv"
 UNSLICED = "unsliced_fragments"  # the sheet's column for the library that a slice was cut from
 

@@ -3,8 +3,9 @@
 from functools import partial
 
 from isoprism.model.errors import InputError, suggestion
+from isoprism.model.settings import Settings
 from isoprism.sources.barcodes import barcode_sheet, with_follow_up
-from isoprism.sources.offers import SHEET, Offer, Part, Paths, Settings, read_sheet, save
+from isoprism.sources.offers import SHEET, Offer, Part, Paths, read_sheet, save
 from isoprism.sources.streams import copy_samples, header_of, read_text_table
 
 HUB = "https://toil.xenahubs.net/download"

@@ -55,12 +55,10 @@ def residualise(
 ) -> None:
     """In place, take out the blocks' means and the first `count` rows of an orthonormal basis."""
     for block in range(len(starts) - 1):
-        first, last, total, weight = (
-            np.uint64(starts[block]),
-            np.uint64(starts[block + 1]),
-            0.0,
-            0.0,
-        )
+        first = np.uint64(starts[block])
+        last = np.uint64(starts[block + 1])
+        total = 0.0
+        weight = 0.0
         for row in range(first, last):
             total += weights[row] * values[row]
             weight += weights[row]
@@ -108,11 +106,9 @@ def last_slopes(rows: Floats, design: Blocks) -> tuple[Floats, Floats, Floats, i
     Returns the tested column's slopes, those times its length, the residual variances, and their
     degrees of freedom.
     """
-    basis, norms, sizes = (
-        np.empty_like(design.columns),
-        np.empty(len(design.columns)),
-        np.diff(design.starts),
-    )
+    basis = np.empty_like(design.columns)
+    norms = np.empty(len(design.columns))
+    sizes = np.diff(design.starts)
     free = max(
         orthonormalise(design.columns, np.ones(rows.shape[1]), design.starts, basis, norms), 1
     )

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isoprism.compiled import kernel
-from isoprism.model.arrays import Floats
+from isoprism.model.arrays import Floats, Singles
 
-Singles = NDArray[np.float32]
 N_LAMBDAS, PATIENCE, STRIDE = 100, 20, 10
 # Folds need only a deviance, and the final model its coefficients.
 SPECK = 1e-5
@@ -139,11 +138,9 @@ def _path(
                     curvature = np.float32(0)
                     for at in range(n_samples):
                         curvature += weights[at] * own[at] * own[at]
-                    working[count], curvatures[feature], count = (
-                        feature,
-                        curvature / n_samples,
-                        count + 1,
-                    )
+                    working[count] = feature
+                    curvatures[feature] = curvature / n_samples
+                    count = count + 1
             sweeps = 1
             while (
                 _sweep(

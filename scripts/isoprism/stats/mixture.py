@@ -7,7 +7,7 @@ import numpy as np
 from isoprism.compiled import kernel
 from isoprism.model.arrays import Floats
 
-POINTS = 61
+POINTS, SLOTS = 61, 1 << 16
 # On the log odds, in widths of the peak: crowded at the mode, and thinning out in the tails.
 STEPS = np.linspace(-math.asinh(16), math.asinh(16), POINTS)
 OFFSETS, SPACING = np.sinh(STEPS), np.cosh(STEPS)
@@ -23,12 +23,18 @@ def share_posteriors(counts: Floats, lengths: Floats) -> Floats:
     """
     answers = np.full((3, counts.shape[1]), np.nan)
     grid = np.zeros((2, POINTS + 2))
+    # Small counts recur, so each slot remembers the last case that fell into it.
+    earlier, ratios = np.full(SLOTS, -1), lengths[0] / lengths[1]
     for case in range(counts.shape[1]):
         first, second, both = counts[0, case], counts[1, case], counts[2, case]
-        if first + second + both > 0:
-            _integrate(
-                first, second, both, lengths[0, case] / lengths[1, case], grid, answers[:, case]
-            )
+        slot = int(first * 251 + second + both * 8191 + ratios[case] * 1e6) % SLOTS
+        like, earlier[slot] = earlier[slot], case
+        known = like >= 0 and ratios[like] == ratios[case] and counts[0, like] == first
+        if known and counts[1, like] == second and counts[2, like] == both:
+            for row in range(3):
+                answers[row, case] = answers[row, like]
+        elif first + second + both > 0:
+            _integrate(first, second, both, ratios[case], grid, answers[:, case])
     return answers
 
 

@@ -68,10 +68,8 @@ def kaplan_meier(times: Floats, events: Floats) -> pd.DataFrame:
     survival = np.cumprod(1 - deaths / at_risk)
     with np.errstate(divide="ignore", invalid="ignore"):
         reach = np.exp(ndtri(0.975) * np.sqrt(np.cumsum(deaths / (at_risk * (at_risk - deaths)))))
-        low, high = (
-            np.where(survival > 0, survival / reach, np.nan),
-            np.minimum(survival * reach, 1),
-        )
+        low = np.where(survival > 0, survival / reach, np.nan)
+        high = np.minimum(survival * reach, 1)
     counts = {"time": distinct, "at_risk": at_risk, "events": deaths, "censored": leaving - deaths}
     return pd.DataFrame({**counts, "survival": survival, "ci_low": low, "ci_high": high})
 

@@ -4,10 +4,10 @@ from functools import cached_property
 from pathlib import Path
 
 from isoprism.sources.addresses import FOLDER_OF_READS
-from isoprism.workflow import max_plan
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.libraries import Library
 from isoprism.workflow.plan import Plan
+from isoprism.workflow.plans import max_plan
 from isoprism.workflow.read_steps import count_files
 
 
@@ -27,7 +27,8 @@ class Batches:
                 for folder, libraries in dataset.sequenced.items():
                     made = [path for one in libraries for path in count_files(dataset, one)]
                     made += [own[folder] for own in fits if folder in own]
-                    queue += [(_reads(libraries), made)] * bool(made)
+                    if made:
+                        queue.append((_reads(libraries), made))
         return queue
 
     def _fits(self, dataset: Dataset) -> list[dict[str, str]]:

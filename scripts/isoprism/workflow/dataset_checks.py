@@ -180,11 +180,12 @@ def _find_linked_files(dataset: Dataset, files: Files) -> None:
     settings, samples, problems = dataset.settings, dataset.samples, Problems()
     found = dataset.inputs["mutations"] = {}
     for path in settings.get("mutations", []):
-        if "{sample}" in path and samples is None and not dataset.awaited:
-            problems.add("`mutations` with {sample} in a path needs a local sample sheet.")
-        for sample in (
-            samples.names if "{sample}" in path and samples else [""] * ("{sample}" not in path)
-        ):
+        owners = [""]
+        if "{sample}" in path:
+            owners = [] if samples is None else list(samples.names)
+            if samples is None and not dataset.awaited:
+                problems.add("`mutations` with {sample} in a path needs a local sample sheet.")
+        for sample in owners:
             with problems.gather("`mutations`: "):
                 found.setdefault(sample, []).append(files.require(path.replace("{sample}", sample)))
     if "drug_response" in settings and sample_source(settings)[1] is None:

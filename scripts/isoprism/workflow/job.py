@@ -4,7 +4,7 @@ import logging
 import platform
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from isoprism.model.errors import InputError
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.version import VERSION
 
 STOP = "Cannot continue: "
@@ -51,7 +52,7 @@ def job(snakemake: Any) -> Iterator[None]:
     log.info("done in %.1f s", time.monotonic() - started)
 
 
-def with_provenance(result: Result, settings: Mapping[str, Any]) -> Result:
+def with_provenance(result: Result, settings: Settings) -> Result:
     """The result, with the settings and the software behind it among its facts."""
     versions = {"isoprism": VERSION, "python": platform.python_version()}
     versions |= {name: version(name) for name in LIBRARIES}

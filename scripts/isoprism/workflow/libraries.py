@@ -109,8 +109,11 @@ def _grouped(sample: str, strandedness: str, lanes: list[list[str]]) -> list[Lib
     paired = Library(sample, "paired", strandedness)
     single = Library(sample, "single", strandedness)
     for first, second, _ in lanes:
-        (paired if second else single).fq1 += [first] * bool(first)
-        paired.fq2 += [second] * bool(second)
+        if second:
+            paired.fq1.append(first)
+            paired.fq2.append(second)
+        elif first:
+            single.fq1.append(first)
     bams = [bam for _, _, bam in lanes if bam]
     aligned = [
         Library(sample, f"bam{number}", strandedness, bam=bam) for number, bam in enumerate(bams, 1)

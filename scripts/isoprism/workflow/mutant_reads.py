@@ -16,6 +16,7 @@ from isoprism.model.annotation import Annotation
 from isoprism.model.identifiers import without_pipe_fields
 from isoprism.model.mutations import Calls, MutantReference
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.reads.bait import PROBE, Catch
 
 
@@ -23,7 +24,7 @@ def make_reference(
     annotation: Annotation,
     calls: Calls,
     files: Mapping[str, str],
-    settings: Mapping[str, Any],
+    settings: Settings,
     result: Result,
 ) -> MutantReference:
     """`files` has `genome` or `transcripts`. With both, the genes' sequences are the genome's."""

@@ -12,6 +12,7 @@ from isoprism.methods.splicenet.exons import ExonMatrices, exon_matrices
 from isoprism.methods.splicenet.nodes import Network
 from isoprism.methods.splicenet.sweep import FAMILIES, Family
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.model.variables import Variables
 from isoprism.whole_files import writing
 
@@ -19,7 +20,7 @@ SHARED = ("loci", "sets", "wanted", "partners")
 
 
 def open_exon_matrices(
-    files: Any, variables: Variables, level: str, settings: Mapping[str, Any], result: Result
+    files: Any, variables: Variables, level: str, settings: Settings, result: Result
 ) -> ExonMatrices:
     names = variables.interest.index
     isoforms = open_matrix(files.isoforms).of_samples(names) if files.get("isoforms") else None

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from isoprism.model.errors import InputError, Problems, place, suggestion
+from isoprism.model.settings import Settings
 from isoprism.workflow.analyses import METHODS, check_analysis
 from isoprism.workflow.dataset_checks import check_sample_names, plan_dataset, require_table
 from isoprism.workflow.datasets import Dataset
@@ -96,7 +97,7 @@ def make_plan(
     return plan
 
 
-def _saves_a_model(settings: Mapping[str, Any]) -> bool:
+def _saves_a_model(settings: Settings) -> bool:
     method = str(settings.get("method")).strip().lower()
     return "apply" not in settings and (
         method == "drug_response" or (method == "n1pas" and "survival" in settings)

@@ -56,7 +56,8 @@ def fill_in_public(dataset: Dataset, files: Files, keep_reads: bool) -> None:
     for offer in offers(dataset.name, dataset.settings["source"]).values():
         for key, value in offer.keys.items():
             dataset.settings[key] = _merged(key, value, dataset.settings.get(key))
-        used = {name for name in offer.parts if f"{folder}/{name}" in str(dataset.settings)}
+        named = {path.partition("/{sample}")[0] for path in _texts(dataset.settings)}
+        used = {name for name in offer.parts if f"{folder}/{name}" in named}
         if SHEET in offer.parts and ("samples" not in dataset.settings or offer.reads):
             used.add(SHEET)
             dataset.settings.setdefault("samples", sheet_of(dataset.name))
@@ -69,6 +70,14 @@ def fill_in_public(dataset: Dataset, files: Files, keep_reads: bool) -> None:
         if "junctions" in used:
             dataset.bundle = f"{folder}/junctions"
     dataset.settings = checked(dataset.settings, "dataset", "")
+
+
+def _texts(value: Any) -> list[str]:
+    """Every text in nested settings."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [text for item in items for text in _texts(item)]
+    return [value] if isinstance(value, str) else []
 
 
 def _merged(key: str, offered: Any, own: Any) -> Any:

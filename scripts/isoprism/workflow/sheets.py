@@ -36,7 +36,9 @@ def samples_of(settings: dict[str, Any]) -> Samples:
         rows = pd.DataFrame(listed, columns=["sample", "group"])
     elif kind == "events":
         table = Table(own["table"], expected=["inclusion"])
-        names = table.text()[require_column(table.columns, "sample", table.source)]
+        column = require_column(table.columns, "sample", table.source)
+        parts = table.parts([column], [require_column(table.columns, "inclusion", table.source)])
+        names = pd.concat(cells[column].drop_duplicates() for cells, _ in parts)
         return Samples(names.drop_duplicates().to_frame("sample"), source)
     else:
         rows = pd.DataFrame({"sample": sample_columns(open_table(own["table"], None), own, None)})

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from isoprism.methods.max.published import quantify_cohort
 from isoprism.model.errors import InputError
 from isoprism.model.mutations import MutantReference
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 
 COLUMNS = ["sample", "method", "gene", "isoform", "wild_type", "mutant", "ci_low", "ci_high"]
 QUANT_FILES = {
@@ -30,15 +30,13 @@ def run_block(
     reference: MutantReference,
     samples: Iterable[StudySample],
     folder: Path | None,
-    settings: Mapping[str, Any],
+    settings: Settings,
 ) -> Result:
     """Tables truth, carriers and estimates. The outside programs' inputs go into `folder`."""
-    blind, truths, carriers, estimates = (
-        replace(reference, genotyped=reference.genotyped[:0]),
-        [],
-        [],
-        [],
-    )
+    blind = replace(reference, genotyped=reference.genotyped[:0])
+    truths = []
+    carriers = []
+    estimates = []
     for sample in samples:
         truths.append(sample.truth.assign(sample=sample.name))
         carriers += [(sample.name, name) for name in sorted(sample.mutations)]
@@ -64,10 +62,8 @@ def _allelic_ratio(result: Result) -> pd.DataFrame:
     """The gene-level baseline: one ratio of mutant to wild-type reads, applied to all isoforms."""
     reads = result["mutations"].query("detected").groupby("gene")[["n_mutant", "n_wild_type"]].sum()
     isoforms = result["isoforms"]
-    share, total = (
-        isoforms["gene"].map(reads["n_mutant"] / reads.sum(axis=1)).astype(float).fillna(0),
-        isoforms["wild_type_reference"],
-    )
+    share = isoforms["gene"].map(reads["n_mutant"] / reads.sum(axis=1)).astype(float).fillna(0)
+    total = isoforms["wild_type_reference"]
     return isoforms.assign(
         method="allelic_ratio",
         wild_type=total * (1 - share),
@@ -78,7 +74,7 @@ def _allelic_ratio(result: Result) -> pd.DataFrame:
 
 
 def score_study(
-    reference: MutantReference, blocks: Mapping[str, list[str]], settings: Mapping[str, Any]
+    reference: MutantReference, blocks: Mapping[str, list[str]], settings: Settings
 ) -> Result:
     """`blocks` has the folders of each run, with one for each sample in them."""
     fits = [
@@ -134,7 +130,7 @@ def _published(
     model: str,
     folders: Iterable[Path],
     carriers: pd.DataFrame,
-    settings: Mapping[str, Any],
+    settings: Settings,
 ) -> pd.DataFrame:
     """MAX or MAX2 on the classes of salmon's run. Only MAX2 is told the samples' mutations."""
     mapped = {

@@ -1,8 +1,7 @@
 """The study's samples: who has which mutations, at what depth, and their reads."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from isoprism.model.errors import InputError, examples
 from isoprism.model.identifiers import match_ids, require_genes
 from isoprism.model.mutations import MutantReference
 from isoprism.model.sequences import Fragments
+from isoprism.model.settings import Settings
 from isoprism.simulate.fragments import Protocol, simulate_fragments
 
 SCENARIOS = ("non_mutated", "mutated", "all_mutant", "low_share", "one_isoform", "one_isoform_near")
@@ -29,7 +29,7 @@ class StudySample:
     batches: list[Fragments]
 
 
-def depths_by_row(reference: MutantReference, settings: Mapping[str, Any]) -> pd.DataFrame:
+def depths_by_row(reference: MutantReference, settings: Settings) -> pd.DataFrame:
     """Wild-type fragments as target rows x samples. Without a table they are log-normal."""
     names = reference.targets["isoform"].str.split("+").explode()
     if "depths" not in settings:
@@ -55,7 +55,7 @@ def study_samples(
     depths: pd.DataFrame,
     scenario: str,
     numbers: range,
-    settings: Mapping[str, Any],
+    settings: Settings,
 ) -> Iterator[StudySample]:
     """A sample's reads depend on the seed, its scenario and its number alone."""
     texts, edits = list(reference.transcribed()), reference.edits
@@ -104,7 +104,7 @@ def study_samples(
         yield StudySample(f"{scenario}_{number + 1:04d}", mutations, pd.concat(truths), batches)
 
 
-def _genes(reference: MutantReference, scenario: str, settings: Mapping[str, Any]) -> list[str]:
+def _genes(reference: MutantReference, scenario: str, settings: Settings) -> list[str]:
     names = reference.targets.groupby("gene")["gene_name"].first()
     if not scenario.startswith("one_isoform"):
         return list(names.index)

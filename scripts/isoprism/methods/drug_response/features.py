@@ -1,9 +1,8 @@
 """What the models may draw on, and the paper's filters of it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,14 @@ from scipy.special import stdtr
 
 from isoprism.compiled import kernel
 from isoprism.model.abundances import Abundances
-from isoprism.model.arrays import Flags, Floats, Integers
+from isoprism.model.arrays import Flags, Floats, Integers, Singles
 from isoprism.model.errors import InputError
 from isoprism.model.events import EventCounts
+from isoprism.model.identifiers import gene_labels
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.model.variables import Variables
 from isoprism.stats.blocked import Blocks, block_design, last_slopes
-from isoprism.stats.elastic_net import Singles
 from isoprism.stats.moderation import variance_prior
 from isoprism.stats.multiple_testing import benjamini_hochberg
 from isoprism.stats.negative_binomial import quasi_likelihood_test
@@ -67,7 +67,7 @@ def splicing_features(
     labels = {
         "feature": own["event"].array,
         "level": "",
-        "gene_name": own["gene_name"].where(own["gene_name"] != "", own["gene"]).array,
+        "gene_name": gene_labels(own).array,
     }
     return Features(pd.DataFrame(labels), psi)
 
@@ -98,7 +98,7 @@ def covariate_features(covariates: pd.DataFrame) -> Features:
     return Features(pd.DataFrame([label for label, _ in rows], columns=LABELS, dtype="str"), values)
 
 
-def variable_events(features: Features, lines: Integers, settings: Mapping[str, Any]) -> Integers:
+def variable_events(features: Features, lines: Integers, settings: Settings) -> Integers:
     counts, spreads = _spreads(features.values, lines)
     present = np.flatnonzero((counts >= settings["min_share"] * len(lines)) & (spreads > 0))
     return _top(present, spreads[present], settings["top_share"])
@@ -109,7 +109,7 @@ def changed_genes(
     lines: Integers,
     resistant: Flags,
     covariates: pd.DataFrame,
-    settings: Mapping[str, Any],
+    settings: Settings,
 ) -> Integers:
     design = _design(resistant, covariates.iloc[lines])
     if features.counts is None:

@@ -1,15 +1,14 @@
 """A new dataset under saved models."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from isoprism.methods.drug_response.analysis import MODEL, SCORES, chosen_drugs, held_out_metrics
+from isoprism.methods.drug_response.analysis import chosen_drugs
 from isoprism.methods.drug_response.features import expression_features, splicing_features
+from isoprism.methods.drug_response.tables import MODEL, SCORES, held_out_metrics
 from isoprism.model.abundances import Abundances
 from isoprism.model.arrays import Floats
 from isoprism.model.classifiers import DrugModels
@@ -20,9 +19,10 @@ from isoprism.model.links import letters_and_digits
 from isoprism.model.responses import CLASSES, tertiles
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 
 MOST_MISSING = 0.5
-FARTHEST_SHIFT = 3
+FARTHEST_SHIFT, MOST_SHIFTED = 3, 0.1
 SCALES = {"log10_cpm": "counts", "log2": "values other than counts"}
 
 
@@ -32,91 +32,78 @@ def score_samples(
     genes: Abundances | None,
     samples: Samples,
     responses: pd.DataFrame | None,
-    settings: Mapping[str, Any],
+    settings: Settings,
 ) -> Result:
     """Tables predictions, models and missing; metrics has rows for drugs with responses."""
     result, samples = Result(), samples.subset(settings["subset"])
-    drugs = chosen_drugs(
-        pd.DataFrame({"drug": [own.drug for own in models.classifiers]}),
-        {"drugs": settings["drugs"] or ["all"]},
-    )
-    chosen = [
-        own
-        for own in models.classifiers
-        if own.drug in drugs
-        and own.features in (settings["features"] or [own.features])
-        and own.terms
-    ]
-    if not chosen:
-        raise InputError("none of the saved models that the analysis asks for has a feature.")
-    terms = pd.DataFrame(
-        [
-            {"drug": own.drug, "features": own.features, "intercept": own.intercept, **asdict(term)}
-            for own in chosen
-            for term in own.terms
-        ]
-    )
+    terms = _chosen_terms(models, settings)
     values = _values(terms, models, events, genes, samples, result)
-    predictions, rows = [], []
-    for (drug, name), own in terms.groupby(MODEL, sort=False):
-        weights, gaps = (
-            (own["coefficient"].abs() * own["sd"]).to_numpy() + 1e-12,
-            np.isnan(values[own.index]),
-        )
-        lacking = weights @ gaps / weights.sum()
-        scores = own["intercept"].iloc[0] + own["coefficient"].to_numpy() @ np.where(
-            gaps, own[["mean"]].to_numpy(), values[own.index]
-        )
-        usable = lacking <= MOST_MISSING
-        columns = {
-            "status": np.where(usable, "tested", "too_few_features"),
-            "probability_resistant": np.where(usable, expit(scores), np.nan),
-        }
-        columns |= {
-            "predicted": np.where(usable, np.array(CLASSES)[(scores >= 0) * 1], ""),
-            "missing_weight": lacking,
-        }
-        predictions.append(
-            pd.DataFrame({"drug": drug, "features": name, "sample": samples.names, **columns})
-        )
-        counts = {
-            "n_features": len(own),
-            "n_missing": gaps.all(axis=1).sum(),
-            "n_scored": usable.sum(),
-        }
-        rows.append(
-            {
-                "drug": drug,
-                "features": name,
-                "status": "tested" if usable.any() else "too_few_features",
-                **counts,
-            }
-        )
-    absent = np.isnan(values).all(axis=1)
-    table = pd.DataFrame(rows)
-    advice = (
-        "The dataset lacks their features, such as "
-        f"{examples(terms['feature'][absent].unique(), 3)}, or usable values of them."
+    terms["absent"] = np.isnan(values).all(axis=1)
+    terms["shifted"] = _shifted(terms[~terms["absent"]], values, result).reindex(
+        terms.index, fill_value=False
     )
+    by_model = terms.groupby(MODEL, sort=False)
+    predictions = pd.concat(
+        [_predictions(own, values[own.index], samples.names) for _, own in by_model],
+        ignore_index=True,
+    )
+    table = by_model["absent"].agg(n_features="size", n_missing="sum")
+    table["n_scored"] = predictions.groupby(MODEL)["probability_resistant"].count()
+    table.insert(0, "status", np.where(table["n_scored"] > 0, "tested", "too_few_features"))
+    absent = terms[terms["absent"]]
     result.tally(
         "models with most of their features in the dataset",
-        pd.Index(table["drug"] + " " + table["features"]),
+        pd.Index(list(map(" ".join, table.index))),
         (table["status"] == "tested").to_numpy(),
-        advice,
+        f"The dataset lacks their features, such as {examples(absent['feature'].unique(), 3)}, or "
+        "usable values of them.",
     )
-    if absent.any():
+    if len(absent):
         result.note(
-            f"The dataset lacks {examples(terms['feature'][absent].unique())}. missing.tsv lists "
-            "all such features."
+            f"The dataset lacks {examples(absent['feature'].unique())}. missing.tsv lists all "
+            "such features."
         )
-    _note_shifts(terms[~absent], values[~absent], result)
     result.tables = {
-        "predictions": pd.concat(predictions, ignore_index=True),
-        "models": table,
-        "missing": terms[absent][[*MODEL, "kind", "feature", "gene_name", "coefficient"]],
+        "predictions": predictions,
+        "models": table.reset_index(),
+        "missing": absent[[*MODEL, "kind", "feature", "gene_name", "coefficient"]],
+        "metrics": _metrics(predictions, responses),
     }
-    result.tables["metrics"] = _metrics(result["predictions"], responses)
     return result
+
+
+def _chosen_terms(models: DrugModels, settings: Settings) -> pd.DataFrame:
+    saved = pd.DataFrame({"drug": [own.drug for own in models.classifiers]})
+    drugs = chosen_drugs(saved, {"drugs": settings["drugs"] or ["all"]})
+    terms = [
+        {"drug": own.drug, "features": own.features, "intercept": own.intercept, **asdict(term)}
+        for own in models.classifiers
+        if own.drug in drugs and own.features in (settings["features"] or [own.features])
+        for term in own.terms
+    ]
+    if not terms:
+        raise InputError("none of the saved models that the analysis asks for has a feature.")
+    return pd.DataFrame(terms)
+
+
+def _predictions(terms: pd.DataFrame, values: Floats, names: pd.Index) -> pd.DataFrame:
+    """One model's. Shifted features move every score alike, which keeps only their order."""
+    weights, gaps = (terms["coefficient"].abs() * terms["sd"]).to_numpy() + 1e-12, np.isnan(values)
+    lacking, shifted = (weights @ flags / weights.sum() for flags in (gaps, terms["shifted"]))
+    filled = np.where(gaps, terms[["mean"]].to_numpy(), values)
+    scores = terms["intercept"].iloc[0] + terms["coefficient"].to_numpy() @ filled
+    usable = lacking <= MOST_MISSING
+    classed = usable & (shifted <= MOST_SHIFTED)
+    return pd.DataFrame(
+        {
+            **terms.iloc[0][MODEL],
+            "sample": names,
+            "status": np.where(usable, "tested", "too_few_features"),
+            "probability_resistant": np.where(usable, expit(scores), np.nan),
+            "predicted": np.where(classed, np.array(CLASSES)[(scores >= 0) * 1], ""),
+            "missing_weight": lacking,
+        }
+    )
 
 
 def _values(
@@ -174,17 +161,16 @@ def _covariate(name: str, levels: pd.Series, samples: Samples, result: Result) -
     return np.where(matches.any(axis=0), matches, np.nan)
 
 
-def _note_shifts(terms: pd.DataFrame, values: Floats, result: Result) -> None:
-    shifts = ((np.nanmean(values, axis=1) - terms["mean"]).abs() / terms["sd"])[
-        terms["kind"] != "covariate"
-    ]
-    if len(far := terms["feature"][shifts.index[shifts > FARTHEST_SHIFT]].unique()):
+def _shifted(terms: pd.DataFrame, values: Floats, result: Result) -> pd.Series:
+    shifts = (np.nanmean(values[terms.index], axis=1) - terms["mean"]).abs() / terms["sd"]
+    far = (shifts > FARTHEST_SHIFT) & (terms["kind"] != "covariate")
+    if far.any():
         result.note(
             f"These features lie over {FARTHEST_SHIFT} standard deviations from the training "
-            "lines: "
-            f"{examples(far)}. On another platform, trust the order of the scores and not the "
-            "classes."
+            f"lines, as on another platform: {examples(terms['feature'][far].unique())}. A model "
+            f"with over {MOST_SHIFTED:.0%} of its weight on them ranks samples, and classes none."
         )
+    return far
 
 
 def _metrics(predictions: pd.DataFrame, responses: pd.DataFrame | None) -> pd.DataFrame:

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from isoprism.methods.drug_response.features import KINDS, Features, changed_genes, variable_events
-from isoprism.model.arrays import Flags, Floats, Integers
-from isoprism.stats.elastic_net import Fold, Problem, Singles, Tuned, cross_validate
+from isoprism.model.arrays import Flags, Floats, Integers, Singles
+from isoprism.model.settings import Settings
+from isoprism.stats.elastic_net import Fold, Problem, Tuned, cross_validate
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def build_models(
     resistant: Flags,
     labelled: Integers,
     training: Integers,
-    settings: Mapping[str, Any],
+    settings: Settings,
     rng: np.random.Generator,
 ) -> dict[str, Built]:
     """`resistant` covers all lines. `training` may repeat a line, whose copies share a fold."""
@@ -116,7 +117,7 @@ def build_models(
 
 
 def _choose(
-    panel: Panel, resistant: Flags, lines: Integers, settings: Mapping[str, Any]
+    panel: Panel, resistant: Flags, lines: Integers, settings: Settings
 ) -> dict[str, Block]:
     """Filters and fills that know these lines alone."""
     blocks = {}
@@ -138,7 +139,7 @@ def _choose(
 
 
 def _as_published(
-    features: Features, labelled: Integers, settings: Mapping[str, Any], rng: np.random.Generator
+    features: Features, labelled: Integers, settings: Settings, rng: np.random.Generator
 ) -> Block:
     """Filtered on held-out lines too, and each gap filled with some other line's value."""
     rows = variable_events(features, labelled, settings)
@@ -152,10 +153,8 @@ def _as_published(
 def _scaled(panel: Panel, blocks: Mapping[str, Block], model: str, lines: Integers) -> Scaled:
     kinds = ("covariate", *KINDS[model])
     values = np.vstack([blocks[kind].values for kind in kinds])
-    means, scales = (
-        values[:, lines].mean(axis=1, dtype=float),
-        values[:, lines].std(axis=1, dtype=float),
-    )
+    means = values[:, lines].mean(axis=1, dtype=float)
+    scales = values[:, lines].std(axis=1, dtype=float)
     # An indicator keeps its unit, so that a rare lineage is held back as much as a common one.
     scales[np.flatnonzero(panel.features["covariate"].labels["level"] != "")] = 1
     scales[scales < 1e-7] = 1

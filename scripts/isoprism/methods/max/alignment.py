@@ -166,20 +166,16 @@ def _weigh_sequences(
         if not complete:
             continue
         sense, first = (left == 0) != index.minus[row], count
-        held[count], weights[count] = (
-            row,
-            _weigh(index, library, work, left, row, WILD_TYPE, sense),
-        )
+        held[count] = row
+        weights[count] = _weigh(index, library, work, left, row, WILD_TYPE, sense)
         count += 1
         for edit in range(index.bounds[row], index.bounds[row + 1]):
             if (
                 edits[edit, START] - edits[edit, SIZE] < high
                 and edits[edit, END] + edits[edit, SIZE] > low
             ):
-                held[count], weights[count] = (
-                    len(starts) + edit,
-                    _weigh(index, library, work, left, row, edit, sense),
-                )
+                held[count] = len(starts) + edit
+                weights[count] = _weigh(index, library, work, left, row, edit, sense)
                 count += 1
         floor = DOUBT * weights[first:count].max()
         if floor == 0:
@@ -218,10 +214,8 @@ def _weigh(
                 for earlier in range(count):
                     fresh &= places[side, earlier, 0] != place
                 if fresh:
-                    before, through = (
-                        min(max(start - place, 0), length),
-                        min(max(start + size - place, 0), length),
-                    )
+                    before = min(max(start - place, 0), length)
+                    through = min(max(start + size - place, 0), length)
                     wrong = _mismatches(work.reads, base, 0, before, text, origin + place)
                     wrong += _mismatches(
                         work.reads, base, before, through, text, first + place - start

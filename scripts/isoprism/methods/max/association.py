@@ -1,6 +1,6 @@
 """Carriers with a high and a low mutant-to-wild-type ratio, compared on drugs and on survival."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy import special, stats
 from isoprism.model.responses import MEASURES, find_drugs
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.survival import follow_up
 from isoprism.stats.multiple_testing import benjamini_hochberg
 from isoprism.stats.survival import kaplan_meier, log_rank, permuted_log_rank, risk_sets
@@ -43,7 +44,7 @@ SURVIVAL_COLUMNS = [
 
 
 def ratio_groups(
-    result: Result, samples: Samples, responses: pd.DataFrame | None, settings: Mapping[str, Any]
+    result: Result, samples: Samples, responses: pd.DataFrame | None, settings: Settings
 ) -> pd.DataFrame:
     """By gene and sample: the dominant isoform's ratio, and high, low, non_carrier or unknown.
 
@@ -120,9 +121,7 @@ def _corrected(rows: list[dict[str, Any]], columns: list[str], fdr: float) -> pd
     )
 
 
-def compare_drugs(
-    groups: pd.DataFrame, responses: pd.DataFrame, settings: Mapping[str, Any]
-) -> Result:
+def compare_drugs(groups: pd.DataFrame, responses: pd.DataFrame, settings: Settings) -> Result:
     """Tables drugs, drug_groups and, for the drugs that the report draws, drug_values."""
     result, people, rows = Result({"drug_groups": groups}), groups[groups["representative"]], []
     for measure in (name for name in MEASURES if responses[name].notna().any()):
@@ -189,17 +188,15 @@ def _two_groups(high: Any, low: Any, inference: str) -> dict[str, Any]:
     }
 
 
-def compare_survival(groups: pd.DataFrame, samples: Samples, settings: Mapping[str, Any]) -> Result:
+def compare_survival(groups: pd.DataFrame, samples: Samples, settings: Settings) -> Result:
     """Tables survival, survival_groups and, for the smallest p-values, survival_curves."""
     records = follow_up(samples, settings["survival"]["time"], settings["survival"]["event"])
     people = (
         groups[groups["representative"]].join(records, on="sample").dropna(subset=["time", "event"])
     )
-    result, rows, rng = (
-        Result({"survival_groups": groups}),
-        [],
-        np.random.default_rng(settings["seed"]),
-    )
+    result = Result({"survival_groups": groups})
+    rows = []
+    rng = np.random.default_rng(settings["seed"])
     for gene, stratum, own in _strata(people):
         high, events = (own["group"] == "high").to_numpy(copy=True), own["event"].to_numpy()
         row = {

@@ -76,10 +76,8 @@ def split_by_locus(
 ) -> Iterator[Locus]:
     """`loci` names the locus of each target row."""
     by_column, n_sequences = likelihoods.tocsc(), len(index.starts)
-    wild, lengths = (
-        by_column[:, :n_sequences].tocsr().astype(float),
-        effective_lengths(index.lengths, law),
-    )
+    wild = by_column[:, :n_sequences].tocsr().astype(float)
+    lengths = effective_lengths(index.lengths, law)
     rates = _rough_rates(counts, wild, lengths)
     edited = edits["row"].to_numpy()
     grown = (

@@ -47,10 +47,8 @@ def new_duplications(
         for key, offsets in junctions.offsets.items()
         if len(offsets) > 1 and key[0] < len(sequences)
     )
-    spans, rows = (
-        reference.exons[["start", "end"]].to_numpy(),
-        reference.exons.groupby("row").indices,
-    )
+    spans = reference.exons[["start", "end"]].to_numpy()
+    rows = reference.exons.groupby("row").indices
     mutations, edits, taken = [], [], dict[str, int]()
     for _, (row, end, start, filler) in ranked:
         locus, exons = sequences["locus"][row], spans[rows[row]]

@@ -1,6 +1,6 @@
 """One sample under the per-fragment likelihood, as tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from isoprism.methods.max.tables import sample_tables
 from isoprism.model.mutations import MutantReference
 from isoprism.model.results import Result
 from isoprism.model.sequences import Fragments
+from isoprism.model.settings import Settings
 
 
 def quantify(
@@ -23,7 +24,7 @@ def quantify(
     sample: str,
     batches: Iterable[Fragments],
     library_size: int,
-    settings: Mapping[str, Any],
+    settings: Settings,
 ) -> Result:
     """Tables isoforms, genes, mutations and libraries. `batches` is gone through twice.
 

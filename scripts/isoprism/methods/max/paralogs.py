@@ -134,10 +134,8 @@ def _copies(words: Words, piece: Stretch, barred: Integers) -> Iterator[Copy]:
         # Without a substitution, it is the target under another name, and would take its wild type.
         differs = np.any(np.diff(run[:, 0]) == WORD + 1)
         if differs and not np.any((barred[:, 0] < end) & (barred[:, 1] >= start)):
-            start, end = (
-                max(start - FLANK, piece.first),
-                min(end + FLANK, piece.first + len(piece.text)),
-            )
+            start = max(start - FLANK, piece.first)
+            end = min(end + FLANK, piece.first + len(piece.text))
             text = piece.bases(start, end)
             turned = reverse_complement(text) if owners[first] & 1 else text
             yield Copy(

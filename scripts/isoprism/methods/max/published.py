@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +20,7 @@ from isoprism.model.arrays import Floats, Integers
 from isoprism.model.errors import InputError
 from isoprism.model.mutations import MappedClasses, MutantReference
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 
 LEAST_LINK = 0.025
 FEWEST_TO_UPDATE = 5
@@ -96,7 +96,7 @@ class LocusDesign:
         return columns
 
     def estimate(
-        self, mutations: frozenset[str], samples: list[MappedClasses], settings: Mapping[str, Any]
+        self, mutations: frozenset[str], samples: list[MappedClasses], settings: Settings
     ) -> Floats:
         """Fragments as wild-type or mutant x merged isoforms x samples."""
         columns, count, n_groups = self.columns(mutations), len(self.rows), len(self.labels)
@@ -158,7 +158,7 @@ def quantify_cohort(
     reference: MutantReference,
     mapped: Mapping[str, MappedClasses],
     libraries: pd.DataFrame,
-    settings: Mapping[str, Any],
+    settings: Settings,
     simulated: Simulated | None = None,
 ) -> Iterator[Result]:
     """Each sample's tables. `libraries` is indexed by sample; those of one layout share an X."""
@@ -172,15 +172,13 @@ def quantify_cohort(
         )
     parts = defaultdict(list)
     for key, alike in libraries.groupby(["paired", "read_length"]):
-        layout, starts = (
-            Layout(
-                bool(key[0]),
-                int(key[1]),
-                alike["fragment_mean"].mean(),
-                alike["fragment_sd"].mean(),
-            ),
-            None,
+        layout = Layout(
+            bool(key[0]),
+            int(key[1]),
+            alike["fragment_mean"].mean(),
+            alike["fragment_sd"].mean(),
         )
+        starts = None
         if simulated and simulated[0][:2] == key:
             layout, starts = simulated
         for locus in reference.targets["locus"].unique():
@@ -213,7 +211,7 @@ def _estimates(
     reference: MutantReference,
     samples: list[str],
     mapped: Mapping[str, MappedClasses],
-    settings: Mapping[str, Any],
+    settings: Settings,
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """MAX has one cluster of samples, and MAX2 one for each set of mutations."""
     listed, clusters = frozenset(design.edits["mutation"]), defaultdict(list)

@@ -1,7 +1,7 @@
 """The wild-type and mutant reference, with a status for every mutation."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from isoprism.model.errors import InputError, examples
 from isoprism.model.mutations import EDIT_COLUMNS, Calls, MutantReference
 from isoprism.model.results import Result
 from isoprism.model.sequences import Stretch
+from isoprism.model.settings import Settings
 
 # Callers name the gene of a variant up to 5,000 bases away.
 NEAR = 10_000
@@ -46,7 +47,7 @@ def build_reference(
     genes: Iterable[tuple[Gene, Stretch]],
     calls: pd.DataFrame,
     genotyped: list[str],
-    settings: Mapping[str, Any],
+    settings: Settings,
     result: Result,
 ) -> MutantReference:
     """`calls` are the placed ones. Identical isoforms become one, their ids joined by +."""

@@ -38,10 +38,8 @@ class Index(NamedTuple):
 
 def build_index(reference: MutantReference, edits: pd.DataFrame) -> Index:
     """`edits` are sorted by row."""
-    lengths, sizes = (
-        np.array(list(map(len, reference.texts))),
-        edits["inserted"].str.len().to_numpy(np.int64),
-    )
+    lengths = np.array(list(map(len, reference.texts)))
+    sizes = edits["inserted"].str.len().to_numpy(np.int64)
     gaps = np.full(len(lengths), LONGEST_READ)
     np.maximum.at(gaps, edits["row"].to_numpy(), sizes + LONGEST_READ)
     ends = LONGEST_READ + np.cumsum(lengths + gaps)

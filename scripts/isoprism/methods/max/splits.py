@@ -92,10 +92,8 @@ def _split_mutants(
             (unshared[:, 0] > 0) | (unshared[:, 1] > WIDEST_DETERMINED),
         )
         prior = np.where(present & (free.rates > 0.5), PSEUDO_COUNT / 2, NO_PRIOR)
-        estimates, bounds = (
-            columns.fit(prior, free.rates, columns.design * present).rates * present,
-            unshared,
-        )
+        estimates = columns.fit(prior, free.rates, columns.design * present).rates * present
+        bounds = unshared
     overlaid = [[_if_on_one_molecule(model, counted, isoform, reaches), 1] for isoform in held]
     table = pd.DataFrame(np.hstack([bounds * overlaid, unshared * overlaid]), held, INTERVALS)
     return estimates, table.assign(split=np.where(vague, "undetermined", "determined"))

@@ -80,9 +80,9 @@ def join_samples(reference: MutantReference, samples: Iterable[Result]) -> Resul
     for name in (*COLUMNS, "libraries"):
         result.tables[name] = pd.concat([part[name] for part in parts], ignore_index=True)
     notes = [note for part in parts for note in part.notes]
-    result.notes += notes[:10] + [f"{len(notes) - 10:,} more such notes are in the logs."] * (
-        len(notes) > 10
-    )
+    result.notes += notes[:10]
+    if len(notes) > 10:
+        result.notes.append(f"{len(notes) - 10:,} more such notes are in the logs.")
     libraries, aside = result["libraries"], reference.set_aside
     aside = aside[aside["sample"].isin(["", *libraries["sample"]])].assign(
         detected=False, given=aside["sample"] != "", discovered=False

@@ -59,10 +59,8 @@ def choose_genes(annotation: Annotation, calls: pd.DataFrame, wanted: list[str])
             f"the isoforms of {len(ids):,} genes pass the limit of {MOST_BASES:,} bases. "
             "Name fewer in `genes`."
         )
-    by_name, by_contig = (
-        named.groupby("gene")["call"].agg(list),
-        dict(list(unnamed.groupby("contig"))),
-    )
+    by_name = named.groupby("gene")["call"].agg(list)
+    by_contig = dict(list(unnamed.groupby("contig")))
     genes = []
     for gene, own in exons.groupby("gene"):
         # Of a gene's copies on patches and on Y, the one on the plainest contig stands for all.
@@ -144,7 +142,8 @@ def from_transcripts(
     prior, turned = np.clip(sum(votes), -ORIENTATION_PRIOR, ORIENTATION_PRIOR), []
     for (gene, own), vote in zip(genes_and_texts, votes, strict=True):
         is_sense = vote + prior >= 0
-        turned += [gene.id] * bool(gene.strand == "-" and not is_sense)
+        if gene.strand == "-" and not is_sense:
+            turned.append(gene.id)
         isoforms = {name: gene.isoforms[name] for name in own}
         yield replace(gene, isoforms=isoforms), _painted(gene, own, gene.strand == "-" and is_sense)
     if turned:

@@ -1,8 +1,5 @@
 """The two-step mixed model for a cohort, as tables."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -17,6 +14,7 @@ from isoprism.model.abundances import COUNT_UNITS, Abundances
 from isoprism.model.identifiers import require_genes
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.variables import choose_variables
 from isoprism.stats.design import Design, build_design
 from isoprism.stats.normalisation import share_logs, steady_log
@@ -25,9 +23,7 @@ from isoprism.stats.normalisation import share_logs, steady_log
 PRIOR_COUNT = 15
 
 
-def analyse(
-    isoforms: Abundances, samples: Samples, settings: Mapping[str, Any], threads: int
-) -> Result:
+def analyse(isoforms: Abundances, samples: Samples, settings: Settings, threads: int) -> Result:
     """Tables genes, isoforms, groups, samples and profiles."""
     result = Result()
     variables = choose_variables(samples, settings, result)
@@ -44,15 +40,12 @@ def analyse(
         "samples": sample_table(expression, groups, moments.squares, settings, result),
         "profiles": profile_table(expression, groups, tables["genes"], requested, settings),
     }
-    result.facts |= {
-        "groups": groups.value_counts(sort=False).to_dict(),
-        "slope_of": variables.interest.name if variables.is_numeric else None,
-    }
+    result.facts |= variables.facts
     return result
 
 
 def cohort_moments(
-    expression: Expression, design: Design, settings: Mapping[str, Any], threads: int
+    expression: Expression, design: Design, settings: Settings, threads: int
 ) -> tuple[Moments, Moments]:
     """The moments for the tests of abundance, and those for the test of splicing."""
     rows = np.flatnonzero(expression.tested)

@@ -13,6 +13,7 @@ from isoprism.model.abundances import COUNT_UNITS, Abundances
 from isoprism.model.arrays import Flags, Floats, Integers
 from isoprism.model.errors import InputError, examples
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.model.variables import Variables
 from isoprism.stats.normalisation import FEWEST_STEADY, size_factors
 
@@ -50,12 +51,12 @@ def gene_blocks(starts: Integers, n_samples: int) -> list[slice]:
 
 
 def prepare_expression(
-    isoforms: Abundances, variables: Variables, settings: Mapping[str, Any], result: Result
+    isoforms: Abundances, variables: Variables, settings: Settings, result: Result
 ) -> Expression:
     columns = isoforms.samples.get_indexer(variables.interest.index)
     factors = np.ones(len(columns))
     if settings["normalization"] == "median_ratio":
-        factors = size_factors(_reference_totals(isoforms, columns, result))
+        factors = _size_factors(isoforms, columns, result)
     if (far := np.abs(np.log10(factors)) > 1).any():
         result.note(
             f"In most genes, {examples(variables.interest.index[far])} has under a tenth, or over "
@@ -83,8 +84,8 @@ def prepare_expression(
     return Expression(isoforms, columns, factors, _statuses(isoforms, filters, result))
 
 
-def _reference_totals(isoforms: Abundances, columns: Integers, result: Result) -> Floats:
-    """Totals of the best-expressed genes. A gene's total is untouched by its splicing."""
+def _size_factors(isoforms: Abundances, columns: Integers, result: Result) -> Floats:
+    """From the totals of the best-expressed genes. A gene's total is untouched by its splicing."""
     genes = isoforms.genes
     starts = np.append(genes["start"], len(isoforms.features))
     blocks = gene_blocks(np.arange(starts[-1] + 1), len(columns))
@@ -93,6 +94,9 @@ def _reference_totals(isoforms: Abundances, columns: Integers, result: Result) -
     n_expressed = np.count_nonzero(levels)
     if n_expressed == 0:
         raise InputError("no gene is expressed in these samples.")
+    if n_expressed < FEWEST_STEADY and isoforms.unit in ("normalized_counts", "tpm", "fpkm"):
+        result.note(f"With only {n_expressed} genes, the table's own normalisation stands.")
+        return np.ones(len(columns))
     if n_expressed < FEWEST_STEADY:
         result.note(
             f"Samples were normalised on only {n_expressed} genes, so a change in most of them "
@@ -101,7 +105,7 @@ def _reference_totals(isoforms: Abundances, columns: Integers, result: Result) -
     count = min(max(n_expressed // 2, 5 * FEWEST_STEADY), n_expressed, MOST_REFERENCE_GENES)
     chosen = np.isin(np.arange(len(genes)), np.argsort(-levels, kind="stable")[:count])
     rows, sizes = np.flatnonzero(np.repeat(chosen, np.diff(starts))), np.diff(starts)[chosen]
-    return np.add.reduceat(isoforms.linear(rows, columns), np.cumsum(sizes) - sizes)
+    return size_factors(np.add.reduceat(isoforms.linear(rows, columns), np.cumsum(sizes) - sizes))
 
 
 def _statuses(

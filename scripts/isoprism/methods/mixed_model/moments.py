@@ -13,6 +13,7 @@ import numpy as np
 from isoprism.compiled import kernel
 from isoprism.model.arrays import Floats, Integers
 from isoprism.stats.design import Design
+from isoprism.stats.variability import inflation, sandwich_ratios
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class Moments:
     """Of log abundances, after patients and covariates. Isoforms lie gene by gene.
 
     `products` holds each gene's isoforms x isoforms matrix in turn, under no effect. `effects` is
-    isoforms x tested columns x labellings, of which the first is the real one.
+    isoforms x tested columns x labellings, of which the first is the real one. `sandwiches` has
+    each isoform's `sandwich_ratios`.
     """
 
     n_isoforms: Integers
@@ -28,6 +30,7 @@ class Moments:
     squares: Floats
     products: Floats
     effects: Floats
+    sandwiches: Floats
 
     @cached_property
     def genes(self) -> Integers:
@@ -37,6 +40,12 @@ class Moments:
     def explained(self) -> Floats:
         """Each isoform's sum of squares along the tested columns, per labelling."""
         return np.einsum("itl,itl->il", self.effects, self.effects)
+
+    @cached_property
+    def inflations(self) -> Floats:
+        """Each gene's, for groups that are not equally variable."""
+        sums = np.add.reduceat(self.sandwiches, np.cumsum(self.n_isoforms) - self.n_isoforms)
+        return inflation(sums / self.n_isoforms[:, None])
 
     @property
     def residual_squares(self) -> Floats:
@@ -53,6 +62,7 @@ def take_moments(logs: Floats, n_isoforms: Integers, design: Design, labellings:
         np.einsum("is,is->i", adjusted, adjusted),
         _cross_products(adjusted, n_isoforms),
         effects.reshape(len(logs), *labellings.shape[1:]),
+        sandwich_ratios(adjusted, labellings),
     )
 
 

@@ -1,7 +1,6 @@
 """p-values of genes and isoforms, as published or calibrated."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
@@ -10,9 +9,11 @@ from isoprism.methods.mixed_model.moments import Moments
 from isoprism.methods.mixed_model.variance_components import FULL, deviances
 from isoprism.methods.mixed_model.wilks import log_wilks
 from isoprism.model.arrays import Floats, Integers
+from isoprism.model.settings import Settings
 from isoprism.stats.design import Design
 from isoprism.stats.moderation import variance_prior
 from isoprism.stats.permutation import chi_square_scores, pooled_p_values, relabellings
+from isoprism.stats.variability import inflation
 
 NULL_SCORES = 300_000
 GENES_IN_A_POOL = 100
@@ -30,7 +31,7 @@ class Tests(NamedTuple):
     isoform_p: dict[str, Floats]
 
 
-def choose_labellings(design: Design, n_genes: int, settings: Mapping[str, Any]) -> Floats:
+def choose_labellings(design: Design, n_genes: int, settings: Settings) -> Floats:
     """Samples x tested columns x labellings: the real one, then those of the calibrated null."""
     labellings = design.tested[None]
     if settings["inference"] == "calibrated":
@@ -40,9 +41,7 @@ def choose_labellings(design: Design, n_genes: int, settings: Mapping[str, Any])
     return np.ascontiguousarray(labellings.transpose(1, 2, 0))
 
 
-def run_tests(
-    moments: Moments, shares: Moments, design: Design, settings: Mapping[str, Any]
-) -> Tests:
+def run_tests(moments: Moments, shares: Moments, design: Design, settings: Settings) -> Tests:
     """The calibrated test of splicing uses `shares`; all others use `moments`."""
     with np.errstate(divide="ignore", invalid="ignore"):
         if settings["inference"] == "published":
@@ -103,6 +102,7 @@ def _calibrated(moments: Moments, shares: Moments, design: Design, covariance: s
         logs *= np.maximum(
             design.residual_df + weight - (sizes - design.test_df + 1) / 2, sizes / 2
         )
+        logs[:, 0] /= one.inflations
         scores = chi_square_scores(logs, sizes * design.test_df)
         ratios[kind], gene_p[kind] = logs[:, 0], _against_pools(scores, one.n_isoforms)
     isoform_p = {
@@ -142,5 +142,7 @@ def _isoform_p(moments: Moments, design: Design, prior_squares: Floats, prior_df
     labellings = 1 + max(NULL_SCORES // len(prior_squares), 30)
     shares = moments.explained[:, :labellings] / (moments.squares + prior_squares)[:, None]
     factor = design.residual_df + prior_df + design.test_df / 2 - 1
-    scores = chi_square_scores(-factor * np.log1p(-shares), design.test_df)
+    statistics = -factor * np.log1p(-shares)
+    statistics[:, 0] /= inflation(moments.sandwiches)
+    scores = chi_square_scores(statistics, design.test_df)
     return pooled_p_values(scores[:, 0], scores[:, 1:])

@@ -1,8 +1,5 @@
 """The tables of genes and isoforms. Whatever was not tested keeps its row."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -10,6 +7,7 @@ from isoprism.methods.mixed_model.expression import Expression
 from isoprism.methods.mixed_model.screening import Tests
 from isoprism.methods.mixed_model.two_step import two_steps
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.stats.multiple_testing import benjamini_hochberg
 
 # A gene takes the status of its isoform that came furthest.
@@ -20,7 +18,7 @@ def result_tables(
     expression: Expression,
     tests: Tests,
     changes: pd.DataFrame,
-    settings: Mapping[str, Any],
+    settings: Settings,
     result: Result,
 ) -> dict[str, pd.DataFrame]:
     features, rows = expression.isoforms.features, np.flatnonzero(expression.tested)
@@ -61,9 +59,7 @@ def result_tables(
     return {"genes": genes, "isoforms": isoforms}
 
 
-def _gene_table(
-    isoforms: pd.DataFrame, screens: pd.DataFrame, settings: Mapping[str, Any]
-) -> pd.DataFrame:
+def _gene_table(isoforms: pd.DataFrame, screens: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     """Most surely spliced first."""
     rows = isoforms[isoforms["gene"] != ""]
     entered = rows["status"].isin(["one_isoform", "fit_failed", "tested"])

@@ -1,8 +1,5 @@
 """The per-sample values that a reader wants to see: the samples' PCA, and the top genes."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.sparse.linalg import svds
@@ -10,6 +7,7 @@ from scipy.sparse.linalg import svds
 from isoprism.methods.mixed_model.expression import Expression
 from isoprism.model.arrays import Floats
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 
 PCA_ISOFORMS = 1000
 TOP_GENES = 12
@@ -19,7 +17,7 @@ def sample_table(
     expression: Expression,
     groups: pd.Series,
     squares: Floats,
-    settings: Mapping[str, Any],
+    settings: Settings,
     result: Result,
 ) -> pd.DataFrame:
     """Size factors, and the principal components of the tested isoforms of largest `squares`."""
@@ -43,7 +41,7 @@ def profile_table(
     groups: pd.Series,
     genes: pd.DataFrame,
     requested: pd.Index,
-    settings: Mapping[str, Any],
+    settings: Settings,
 ) -> pd.DataFrame:
     """Every sample's log abundance, for the requested genes and then the top ones."""
     tested = genes[genes["status"] == "tested"]

@@ -1,8 +1,5 @@
 """Subtypes from the paper's three other inputs, which show what the odds ratios add."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -15,10 +12,11 @@ from isoprism.methods.n1pas.survival_tests import (
     random_genes_null,
 )
 from isoprism.model.arrays import Floats, Integers
+from isoprism.model.settings import Settings
 
 
 def compare_alternative(
-    kind: str, cohort: PairedCohort, outcomes: Outcomes, settings: Mapping[str, Any], threads: int
+    kind: str, cohort: PairedCohort, outcomes: Outcomes, settings: Settings, threads: int
 ) -> pd.DataFrame:
     """Every set of an allowed size, clustered on all its isoforms or genes; strongest first."""
     values, starts = _values(kind, cohort, cohort.patients.get_indexer(outcomes.patients))

@@ -1,7 +1,6 @@
 """N1PAS for every patient of a cohort, as tables."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from isoprism.model.errors import InputError, examples
 from isoprism.model.gene_sets import GeneSets
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples, pair_samples
+from isoprism.model.settings import Settings
 
 WHY_UNTESTED = {
     "no_pathway_scored": "no gene set has enough genes that both samples express",
@@ -25,7 +25,7 @@ WHY_UNTESTED = {
 }
 
 
-def select_pairs(samples: Samples, settings: Mapping[str, Any]) -> pd.DataFrame:
+def select_pairs(samples: Samples, settings: Settings) -> pd.DataFrame:
     chosen = samples.subset(settings["subset"], settings.get("paired_by"))
     return pair_samples(chosen, settings["contrast"], settings.get("paired_by"))
 
@@ -34,7 +34,7 @@ def analyse(
     isoforms: Abundances,
     samples: Samples,
     gene_sets: GeneSets,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> Result:
     """Tables patients, pathways, genes, cohort, drivers and mixtures."""
@@ -56,7 +56,7 @@ def analyse(
 
 
 def score_cohort(
-    cohort: PairedCohort, settings: Mapping[str, Any], threads: int, result: Result
+    cohort: PairedCohort, settings: Settings, threads: int, result: Result
 ) -> list[Patient]:
     """Score each patient, and account for the genes, sets and patients that drop out."""
     numbers = range(len(cohort.patients))
@@ -106,7 +106,7 @@ def _patient_table(
 
 
 def pathway_table(
-    cohort: PairedCohort, patients: Sequence[Patient], settings: Mapping[str, Any]
+    cohort: PairedCohort, patients: Sequence[Patient], settings: Settings
 ) -> pd.DataFrame:
     n_sets = len(cohort.gene_sets.names)
     owner, sets = np.divmod(np.arange(len(patients) * n_sets), n_sets)

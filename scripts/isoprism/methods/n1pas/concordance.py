@@ -31,10 +31,9 @@ def cross_validate(ratios: Floats, outcomes: Outcomes, seed: int) -> tuple[Float
     Each fold learns the thresholds and the Worse sides afresh. For the whole procedure it also
     picks its own top pathway: the top one's figure flatters it, since all patients chose it.
     """
-    models = [
-        "top pathway",
-        *["covariates", "covariates and top pathway"] * bool(outcomes.covariates.size),
-    ]
+    models = ["top pathway"]
+    if outcomes.covariates.size:
+        models += ["covariates", "covariates and top pathway"]
     everyone = np.ones(len(ratios), bool)
     seen = _pairs(ratios, outcomes, everyone, everyone)
     counts = sum(

@@ -1,9 +1,7 @@
 """How far each gene's isoform shares lie apart in a patient's two samples."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +11,7 @@ from isoprism.model.arrays import Flags, Floats
 from isoprism.model.errors import examples
 from isoprism.model.gene_sets import GeneSets, Membership
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.stats.clustering import two_means_cut
 
 
@@ -76,7 +75,7 @@ def paired_cohort(
     isoforms: Abundances,
     pairs: pd.DataFrame,
     gene_sets: GeneSets,
-    settings: Mapping[str, Any],
+    settings: Settings,
     result: Result,
 ) -> PairedCohort:
     """Apply the filters that all patients share."""
@@ -104,7 +103,7 @@ def paired_cohort(
 
 
 def _eligible_genes(
-    genes: pd.DataFrame, membership: Membership, settings: Mapping[str, Any], result: Result
+    genes: pd.DataFrame, membership: Membership, settings: Settings, result: Result
 ) -> Flags:
     fewest, most = settings["min_isoforms"], settings["max_isoforms"]
     known = np.asarray(genes.index != "")

@@ -1,9 +1,7 @@
 """The patients' survival and covariates."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +10,7 @@ from isoprism.model.arrays import Flags, Floats
 from isoprism.model.errors import InputError, examples
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.survival import of_patients, patient_follow_up
 from isoprism.model.variables import complete_cases, read_covariates
 from isoprism.stats.survival import RiskSets, risk_sets
@@ -43,7 +42,7 @@ class Outcomes:
 
 
 def read_outcomes(
-    samples: Samples, pairs: pd.DataFrame, settings: Mapping[str, Any], result: Result
+    samples: Samples, pairs: pd.DataFrame, settings: Settings, result: Result
 ) -> Outcomes:
     """Of the patients with follow-up. A missing covariate costs a patient only the Cox model."""
     used = samples.only([*pairs["case"], *pairs["control"]])

@@ -1,6 +1,5 @@
 """One patient's pathways, from the genes' distances."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +16,7 @@ from isoprism.methods.n1pas.odds import (
 )
 from isoprism.model.arrays import Flags, Floats
 from isoprism.model.gene_sets import Membership
+from isoprism.model.settings import Settings
 from isoprism.stats.local_fdr import Mixture
 from isoprism.stats.multiple_testing import benjamini_hochberg
 from isoprism.stats.set_tests import StratifiedSets, set_sums, upper_tail_of_sums
@@ -34,13 +34,13 @@ class Patient:
     gene_scores: Floats | None = None
 
 
-def scorable(membership: Membership, n_genes: int, settings: Mapping[str, Any]) -> Flags:
+def scorable(membership: Membership, n_genes: int, settings: Settings) -> Flags:
     """Sets of an allowed size that leave some gene to compare with."""
     largest = min(settings["max_genes"], n_genes - 1)
     return (membership.sizes >= settings["min_genes"]) & (membership.sizes <= largest)
 
 
-def is_large(n_scored: int, settings: Mapping[str, Any]) -> bool:
+def is_large(n_scored: int, settings: Settings) -> bool:
     if settings["collection"] == "auto":
         return n_scored >= LARGE_COLLECTION
     return bool(settings["collection"] == "large")
@@ -51,7 +51,7 @@ def like_gene_sets(cohort: PairedCohort, distances: Distances, sets: Membership)
     return among_like_genes(sets, n_isoforms, distances.log_totals)
 
 
-def score_patient(cohort: PairedCohort, number: int, settings: Mapping[str, Any]) -> Patient:
+def score_patient(cohort: PairedCohort, number: int, settings: Settings) -> Patient:
     distances = cohort.distances(number)
     membership = cohort.membership.among(distances.measured)
     scored = scorable(membership, len(distances.hellinger), settings)
@@ -77,7 +77,7 @@ def score_patient(cohort: PairedCohort, number: int, settings: Mapping[str, Any]
     return patient
 
 
-def _fit_odds(patient: Patient, settings: Mapping[str, Any]) -> None:
+def _fit_odds(patient: Patient, settings: Settings) -> None:
     """Odds ratios and local FDR describe every run; only `published` calls by them."""
     columns, scored, spliced = patient.pathways, patient.scored, patient.distances.spliced
     in_set, sizes = columns["n_spliced"][scored], columns["n_genes"][scored]
@@ -94,9 +94,7 @@ def _fit_odds(patient: Patient, settings: Mapping[str, Any]) -> None:
         patient.status = "fit_failed"
 
 
-def _test_against_like_genes(
-    patient: Patient, sets: StratifiedSets, settings: Mapping[str, Any]
-) -> None:
+def _test_against_like_genes(patient: Patient, sets: StratifiedSets, settings: Settings) -> None:
     columns, hellinger = patient.pathways, patient.distances.hellinger
     order = np.argsort(hellinger)
     patient.gene_scores = gene_scores(sets, order, hellinger[order], patient.distances.cut)

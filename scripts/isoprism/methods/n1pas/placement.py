@@ -1,8 +1,5 @@
 """Saving the subtypes as a model, and placing new patients with it."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -13,6 +10,7 @@ from isoprism.model.abundances import Abundances
 from isoprism.model.gene_sets import GeneSets
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.subtypes import SCORING_KEYS, SubtypeModel, SubtypeRule
 
 BACKGROUND = "(background)"
@@ -20,7 +18,7 @@ BACKGROUND = "(background)"
 LEAST_COVERAGE = 0.7
 
 
-def build_model(result: Result, gene_sets: GeneSets, settings: Mapping[str, Any]) -> SubtypeModel:
+def build_model(result: Result, gene_sets: GeneSets, settings: Settings) -> SubtypeModel:
     """The significant pathways or, without any, the top ones marked as not significant.
 
     `result` has the tables pathways, patients and survival.
@@ -56,7 +54,7 @@ def place_patients(
     isoforms: Abundances,
     samples: Samples,
     model: SubtypeModel,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> Result:
     """The table subtypes: each patient under each rule, scored as the model's cohort was."""

@@ -1,6 +1,6 @@
 """Which pathways recur across a cohort's patients."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,14 @@ from isoprism.methods.n1pas.distances import PairedCohort
 from isoprism.methods.n1pas.like_genes import among_like_genes
 from isoprism.methods.n1pas.patient import Patient
 from isoprism.model.arrays import Flags, Floats
+from isoprism.model.settings import Settings
 from isoprism.stats.multiple_testing import benjamini_hochberg
 from isoprism.stats.sampling import chance_of_at_least
 from isoprism.stats.set_tests import upper_tail_of_sums
 
 
 def recurrent_pathways(
-    cohort: PairedCohort, patients: Sequence[Patient], settings: Mapping[str, Any]
+    cohort: PairedCohort, patients: Sequence[Patient], settings: Settings
 ) -> pd.DataFrame:
     """The table `cohort.tsv`, strongest first."""
 

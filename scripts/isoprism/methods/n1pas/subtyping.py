@@ -1,9 +1,7 @@
 """Survival subtypes from the patients' odds ratios (Figure 2 of the paper)."""
 
-from collections.abc import Mapping
 from functools import partial
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +17,7 @@ from isoprism.model.arrays import Flags
 from isoprism.model.gene_sets import GeneSets
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.stats.cox import fit_cox
 from isoprism.stats.survival import kaplan_meier
 
@@ -41,7 +40,7 @@ def find_subtypes(
     isoforms: Abundances | None,
     samples: Samples,
     gene_sets: GeneSets,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> Result:
     """The table survival and OTHER_TABLES, from `pathways.tsv`. Alternatives need `isoforms`."""
@@ -95,7 +94,7 @@ def _statuses(
     pathways: pd.DataFrame,
     ratios: pd.DataFrame,
     outcomes: Outcomes,
-    settings: Mapping[str, Any],
+    settings: Settings,
     result: Result,
 ) -> pd.Series:
     """The filter never sees survival, so it costs no validity."""
@@ -127,7 +126,7 @@ def _statuses(
 def _compare(
     ratios: pd.DataFrame,
     outcomes: Outcomes,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
     result: Result,
 ) -> pd.DataFrame:

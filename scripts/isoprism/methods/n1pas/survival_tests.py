@@ -1,8 +1,7 @@
 """Whether a pathway's two clusters of patients differ in survival."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from scipy.special import chdtrc
 from isoprism.compiled import kernel, spread
 from isoprism.methods.n1pas.outcomes import Outcomes
 from isoprism.model.arrays import Flags, Floats, Integers
+from isoprism.model.settings import Settings
 from isoprism.stats.clustering import two_medoids, two_medoids_of_values
 from isoprism.stats.cox import fit_cox
 from isoprism.stats.multiple_testing import benjamini_hochberg
@@ -27,7 +27,7 @@ def compare_clusters(
     outcomes: Outcomes,
     null: Null,
     pooled: bool,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> tuple[pd.DataFrame, Flags]:
     """A row per pathway of `clusters` (pathways x patients), and who is in its Worse subtype.
@@ -65,7 +65,7 @@ def compare_clusters(
 
 
 def _against_the_papers_null(
-    observed: Floats, null: Null, pooled: bool, settings: Mapping[str, Any], threads: int
+    observed: Floats, null: Null, pooled: bool, settings: Settings, threads: int
 ) -> Floats:
     draws = settings["survival"]["permutations"]
 
@@ -82,7 +82,7 @@ def _against_the_papers_null(
 
 
 def _against_permuted_survival(
-    clusters: Flags, risks: RiskSets, settings: Mapping[str, Any], threads: int
+    clusters: Flags, risks: RiskSets, settings: Settings, threads: int
 ) -> Floats:
     """With enough draws for a lone finding to reach a tenth of the FDR."""
     most = max(

@@ -1,6 +1,5 @@
 """Whether patients' calls hit the pathways that are expected of their disease (Table 2)."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,13 @@ from isoprism.methods.n1pas.subtyping import capped
 from isoprism.model.arrays import Flags
 from isoprism.model.gene_sets import find_sets
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.stats.sampling import chance_of_at_least
 
 DRAWS = 10_000
 
 
-def validate_targets(pathways: pd.DataFrame, settings: Mapping[str, Any]) -> Result:
+def validate_targets(pathways: pd.DataFrame, settings: Settings) -> Result:
     """Tables targets and target_patients, from `pathways.tsv`."""
     descriptions = pathways.drop_duplicates("pathway").set_index("pathway")["description"]
     targets, cancer = (
@@ -30,7 +30,8 @@ def validate_targets(pathways: pd.DataFrame, settings: Mapping[str, Any]) -> Res
     ranks = tested.pivot(index="patient", columns="pathway", values="rank")
     called = tested.pivot(index="patient", columns="pathway", values="significant").eq(True)
     groups = [("target", name, descriptions[name], [name]) for name in targets]
-    groups += [("cancer", "; ".join(cancer), f"any of {len(cancer)}", cancer)] * bool(cancer)
+    if cancer:
+        groups.append(("cancer", "; ".join(cancer), f"any of {len(cancer)}", cancer))
     rows = [
         {
             "kind": kind,
@@ -55,7 +56,7 @@ def validate_targets(pathways: pd.DataFrame, settings: Mapping[str, Any]) -> Res
 
 
 def _capture(
-    ranks: pd.DataFrame, called: pd.DataFrame, members: Flags, settings: Mapping[str, Any]
+    ranks: pd.DataFrame, called: pd.DataFrame, members: Flags, settings: Settings
 ) -> dict[str, Any]:
     """A patient captures a group of pathways by calling any of them."""
     calls, scored = called.to_numpy(bool), ranks.notna().to_numpy()

@@ -1,8 +1,5 @@
 """Differential inclusion of every event, as tables."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -15,6 +12,7 @@ from isoprism.model.events import EventCounts
 from isoprism.model.identifiers import find_genes
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.variables import Variables, two_group_variables
 from isoprism.stats.blocked import block_design
 from isoprism.stats.design import build_design
@@ -26,9 +24,7 @@ LABELS = ["event", "type", "gene", "gene_name", "exon", "representative"]
 SAMPLES, RATIOS, READS, INCLUDING, EXCLUDING, BOTH = range(6)
 
 
-def analyse(
-    counts: EventCounts, samples: Samples, settings: Mapping[str, Any], threads: int
-) -> Result:
+def analyse(counts: EventCounts, samples: Samples, settings: Settings, threads: int) -> Result:
     """Tables events, samples and profiles."""
     result = Result()
     variables = two_group_variables(samples, settings, result)
@@ -60,10 +56,7 @@ def analyse(
         "samples": groups.astype("str").reset_index(),
         "profiles": _profiles(counts, table, groups, settings, result),
     }
-    result.facts |= {
-        "groups": groups.value_counts(sort=False).to_dict(),
-        "slope_of": variables.interest.name if variables.is_numeric else None,
-    }
+    result.facts |= variables.facts
     return result
 
 
@@ -71,14 +64,12 @@ def event_table(
     counts: EventCounts,
     rows: Integers,
     variables: Variables,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> pd.DataFrame:
     """Indexed by the events' rows. PSI is a group's mean of inclusion / (inclusion + exclusion)."""
-    columns, sides = (
-        counts.columns_of(variables.interest.index),
-        variables.groups.cat.codes.to_numpy(),
-    )
+    columns = counts.columns_of(variables.interest.index)
+    sides = variables.groups.cat.codes.to_numpy()
     reads = np.ascontiguousarray(counts.inclusion.T), np.ascontiguousarray(counts.exclusion.T)
     control, case = (
         _tallies(*reads, rows, columns[sides == side], settings["min_reads"]) for side in (0, 1)
@@ -92,10 +83,8 @@ def event_table(
         covered = (
             forms >= max(min(needed, 2 * settings["min_share"] * np.bincount(sides).min()), 1)
         ) & (pooled[SAMPLES] >= needed)
-    p_values, tested = (
-        np.full(len(rows), np.nan),
-        covered & (control[SAMPLES] > 0) & (case[SAMPLES] > 0),
-    )
+    p_values = np.full(len(rows), np.nan)
+    tested = covered & (control[SAMPLES] > 0) & (case[SAMPLES] > 0)
     if tested.any():
         p_values[tested] = _p_values(reads, rows[tested], columns, variables, settings, threads)
     psi_control, psi_case = (
@@ -124,7 +113,7 @@ def _p_values(
     rows: Integers,
     columns: Integers,
     variables: Variables,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> Floats:
     design, blocks = build_design(variables), block_design(variables)
@@ -150,25 +139,19 @@ def _tallies(
     inclusion: Counts, exclusion: Counts, rows: Integers, samples: Integers, least: int
 ) -> Floats:
     """The six quantities above x events, summed over these samples."""
-    found, own, other = (
-        np.empty((6, len(rows))),
-        np.empty(len(samples), np.int32),
-        np.empty(len(samples), np.int32),
-    )
+    found = np.empty((6, len(rows)))
+    own = np.empty(len(samples), np.int32)
+    other = np.empty(len(samples), np.int32)
     for number, event in enumerate(rows):
         for at in range(len(samples)):
-            own[at], other[at] = (
-                inclusion[event, np.uint64(samples[at])],
-                exclusion[event, np.uint64(samples[at])],
-            )
+            own[at] = inclusion[event, np.uint64(samples[at])]
+            other[at] = exclusion[event, np.uint64(samples[at])]
         ratios, seen, reads, including, excluding, both = 0.0, 0, 0, 0, 0, 0
         for at in range(len(samples)):
             depth = own[at] + other[at]
-            ratios, seen, reads = (
-                ratios + own[at] / max(depth, 1),
-                seen + (depth > 0),
-                reads + depth,
-            )
+            ratios = ratios + own[at] / max(depth, 1)
+            seen = seen + (depth > 0)
+            reads = reads + depth
             including, excluding = including + (own[at] >= least), excluding + (other[at] >= least)
             both += min(own[at], other[at]) >= least
         found[RATIOS, number] = ratios
@@ -187,7 +170,7 @@ def _profiles(
     counts: EventCounts,
     table: pd.DataFrame,
     groups: pd.Series,
-    settings: Mapping[str, Any],
+    settings: Settings,
     result: Result,
 ) -> pd.DataFrame:
     """Each sample's reads of the top events, one for an exon, and of the requested genes' best."""

@@ -1,26 +1,25 @@
 """Motifs that occur more often around the significant exons than around others."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.stats import fisher_exact
 
 from isoprism.compiled import kernel, spread
 from isoprism.methods.qbglm.scanner import Hits, build_scanner, count_hits
-from isoprism.model.arrays import Bytes, Flags, Floats, Integers
+from isoprism.model.arrays import Bytes, Flags, Floats, Integers, Singles
 from isoprism.model.motifs import REGIONS, Motif
 from isoprism.model.results import Result
 from isoprism.model.sequences import encode
+from isoprism.model.settings import Settings
 from isoprism.stats.multiple_testing import benjamini_hochberg
 
 SMALLEST_STRATUM = 40
 EXONS_PER_TERM = 20
-Values = NDArray[np.float32]
 
 
 def coded(regions: pd.DataFrame) -> tuple[Bytes, Integers]:
@@ -29,13 +28,11 @@ def coded(regions: pd.DataFrame) -> tuple[Bytes, Integers]:
     )
 
 
-def background_of(settings: Mapping[str, Any]) -> Floats:
+def background_of(settings: Settings) -> Floats:
     return np.array(settings["motif_background"]) / sum(settings["motif_background"])
 
 
-def scan_regions(
-    regions: pd.DataFrame, motifs: Sequence[Motif], settings: Mapping[str, Any]
-) -> Hits:
+def scan_regions(regions: pd.DataFrame, motifs: Sequence[Motif], settings: Settings) -> Hits:
     return count_hits(
         build_scanner(motifs, background_of(settings), settings["motif_p"]), *coded(regions)
     )
@@ -46,69 +43,23 @@ def motif_enrichment(
     regions: pd.DataFrame,
     hits: Hits,
     motifs: Sequence[Motif],
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> Result:
     """The table motifs: a row for each motif in each region. `hits` is regions x motifs."""
     result, calibrated = Result(), settings["inference"] == "calibrated"
-    known = events.set_index("event")[["exon", "status", "mean_reads", "delta_psi", "significant"]]
-    rows = (
-        regions.drop(columns="sequence")
-        .join(known, on="event")
-        .fillna({"significant": False})
-        .astype({"significant": bool})
-    )
-    if calibrated:
-        # The deepest event stands for an exon, and for a region that several exons share.
-        rows = rows[rows["status"] == "tested"].sort_values(
-            ["mean_reads", "event"], ascending=[False, True]
-        )
-        rows = rows.drop_duplicates(["region", "exon"]).drop_duplicates(
-            ["region", "contig", "start", "end"]
-        )
-        bases = _base_counts(*coded(regions))
+    rows, bases = _compared_regions(events, regions, calibrated), _base_counts(*coded(regions))
+    labels = pd.DataFrame([(own.id, own.protein) for own in motifs], columns=["motif", "protein"])
 
     def of_region(number: int) -> pd.DataFrame:
         own = rows[rows["region"] == REGIONS[number]]
         counts, chosen = hits[own.index], own["significant"].to_numpy(copy=True)
-        values, strata = (
-            _matched(counts, bases[own.index])
-            if calibrated and chosen.any()
-            else (counts.astype(np.float32), np.zeros(len(own), int))
-        )
-        table = _bootstrap(
-            values,
-            strata,
-            chosen,
-            len(motifs) * len(REGIONS),
-            settings,
-            np.random.default_rng([settings["seed"], number]),
-        )
-        found, up, down = (
-            counts[chosen].sum(axis=0, dtype=np.int64),
-            *(counts[chosen & (sign * own["delta_psi"] > 0)] > 0 for sign in (1, -1)),
-        )
-        labels = {
-            "motif": [own.id for own in motifs],
-            "protein": [own.protein for own in motifs],
-            "region": REGIONS[number],
-        }
-        status = np.select(
-            [np.full(len(motifs), not chosen.any()), ~counts.any(axis=0)],
-            ["no_significant_exons", "no_hits"],
-            "tested",
-        )
-        return pd.DataFrame(labels).assign(
-            status=status,
-            n_exons=chosen.sum(),
-            hits=found,
-            expected=np.maximum(found - table["excess"], 0),
-            p_value=table["p_value"].where(status == "tested"),
-            n_included=len(up),
-            included_with_motif=up.sum(axis=0),
-            n_skipped=len(down),
-            skipped_with_motif=down.sum(axis=0),
-        )
+        values, strata = counts.astype(np.float32), np.zeros(len(own), int)
+        if calibrated and chosen.any():
+            values, strata = _matched(counts, bases[own.index])
+        rng = np.random.default_rng([settings["seed"], number])
+        tests = _bootstrap(values, strata, chosen, len(motifs) * len(REGIONS), settings, rng)
+        return labels.assign(region=REGIONS[number], **_region_columns(own, counts, tests))
 
     table = pd.concat(spread(of_region, range(len(REGIONS)), threads, "regions"), ignore_index=True)
     if not table["n_exons"].any():
@@ -124,7 +75,41 @@ def motif_enrichment(
     return result
 
 
-def _matched(counts: Hits, bases: Integers) -> tuple[Values, Integers]:
+def _compared_regions(
+    events: pd.DataFrame, regions: pd.DataFrame, calibrated: bool
+) -> pd.DataFrame:
+    known = events.set_index("event")[["exon", "status", "mean_reads", "delta_psi", "significant"]]
+    rows = regions.drop(columns="sequence").join(known, on="event")
+    rows = rows.fillna({"significant": False}).astype({"significant": bool})
+    if not calibrated:
+        return rows
+    # The deepest event stands for an exon, and for a region that several exons share.
+    rows = rows[rows["status"] == "tested"]
+    rows = rows.sort_values(["mean_reads", "event"], ascending=[False, True])
+    rows = rows.drop_duplicates(["region", "exon"])
+    return rows.drop_duplicates(["region", "contig", "start", "end"])
+
+
+def _region_columns(exons: pd.DataFrame, counts: Hits, tests: pd.DataFrame) -> dict[str, Any]:
+    chosen = exons["significant"].to_numpy()
+    found = counts[chosen].sum(axis=0, dtype=np.int64)
+    up, down = (counts[chosen & (sign * exons["delta_psi"] > 0)] > 0 for sign in (1, -1))
+    faults = [np.full(len(found), not chosen.any()), ~counts.any(axis=0)]
+    status = np.select(faults, ["no_significant_exons", "no_hits"], "tested")
+    return {
+        "status": status,
+        "n_exons": chosen.sum(),
+        "hits": found,
+        "expected": np.maximum(found - tests["excess"], 0),
+        "p_value": tests["p_value"].where(status == "tested"),
+        "n_included": len(up),
+        "included_with_motif": up.sum(axis=0),
+        "n_skipped": len(down),
+        "skipped_with_motif": down.sum(axis=0),
+    }
+
+
+def _matched(counts: Hits, bases: Integers) -> tuple[Singles, Integers]:
     """Counts less what length and composition explain, and strata of exons alike in both."""
     lengths = np.maximum(bases.sum(axis=1), 1)
     a, c, g, t = (bases / lengths[:, None]).T
@@ -153,19 +138,17 @@ def _matched(counts: Hits, bases: Integers) -> tuple[Values, Integers]:
 
 
 def _bootstrap(
-    values: Values,
+    values: Singles,
     strata: Integers,
     chosen: Flags,
     n_tests: int,
-    settings: Mapping[str, Any],
+    settings: Settings,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     """Each motif's excess over its expected sum, and its p-value."""
     order, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
-    taken, observed = (
-        np.bincount(strata[chosen], minlength=len(sizes)),
-        values[chosen].sum(axis=0, dtype=float),
-    )
+    taken = np.bincount(strata[chosen], minlength=len(sizes))
+    observed = values[chosen].sum(axis=0, dtype=float)
     excess = observed - (taken / sizes)[strata] @ values
 
     def as_extreme(columns: Flags, draws: int) -> Integers:
@@ -177,17 +160,15 @@ def _bootstrap(
     if settings["inference"] == "published":
         return pd.DataFrame({"excess": excess, "p_value": extreme / draws})
     # One motif among hundreds of tests needs a smaller p-value than the usual draws can give.
-    more, rare = (
-        math.ceil(4 * n_tests / settings["follow_up_fdr"]) - settings["bootstrap_draws"],
-        extreme < 5,
-    )
+    more = math.ceil(4 * n_tests / settings["follow_up_fdr"]) - settings["bootstrap_draws"]
+    rare = extreme < 5
     if more > 0 and rare.any():
         extreme[rare] += as_extreme(rare, more)
         draws[rare] += more
     return pd.DataFrame({"excess": excess, "p_value": (extreme + 1) / (draws + 1)})
 
 
-def _with_directions(table: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
+def _with_directions(table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     """Fisher's test of whether an enriched motif goes with more inclusion or with more skipping."""
     p_values, rising = pd.Series(np.nan, table.index), pd.Series(False, table.index)
     for row in table[table["significant"]].itertuples():
@@ -195,10 +176,8 @@ def _with_directions(table: pd.DataFrame, settings: Mapping[str, Any]) -> pd.Dat
             [row.included_with_motif, row.n_included - row.included_with_motif],
             [row.skipped_with_motif, row.n_skipped - row.skipped_with_motif],
         ]
-        p_values[row.Index], rising[row.Index] = (
-            fisher_exact(cells).pvalue,
-            cells[0][0] * cells[1][1] > cells[0][1] * cells[1][0],
-        )
+        p_values[row.Index] = fisher_exact(cells).pvalue
+        rising[row.Index] = cells[0][0] * cells[1][1] > cells[0][1] * cells[1][0]
     judged = (
         p_values
         if settings["inference"] == "published"
@@ -223,7 +202,7 @@ def _base_counts(codes: Bytes, starts: Integers) -> Integers:
 
 @kernel
 def _count_at_least(
-    values: Values,
+    values: Singles,
     sizes: Integers,
     taken: Integers,
     observed: Floats,
@@ -231,11 +210,9 @@ def _count_at_least(
     rng: np.random.Generator,
 ) -> Integers:
     """Each draw takes `taken` rows of each stratum, without replacement."""
-    rows, extreme, sums = (
-        np.arange(len(values)),
-        np.zeros(len(observed), np.int64),
-        np.empty(len(observed), np.float32),
-    )
+    rows = np.arange(len(values))
+    extreme = np.zeros(len(observed), np.int64)
+    sums = np.empty(len(observed), np.float32)
     for _ in range(draws):
         sums[:], first = 0, 0
         for stratum in range(len(sizes)):

@@ -1,16 +1,14 @@
 """Gene sets that hold more of the significant events' genes than chance would put there."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.stats import hypergeom
 
-from isoprism.model.arrays import Floats
+from isoprism.model.arrays import Flags, Floats, Integers
 from isoprism.model.gene_sets import GeneSets
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.stats.multiple_testing import benjamini_hochberg
 from isoprism.stats.sampling import chance_of_at_least
 
@@ -19,41 +17,21 @@ SMOOTHING = 0.05
 SETS_AT_ONCE = 200
 
 
-def over_representation(
-    events: pd.DataFrame, gene_sets: GeneSets, settings: Mapping[str, Any]
-) -> Result:
+def over_representation(events: pd.DataFrame, gene_sets: GeneSets, settings: Settings) -> Result:
     """The table gene_sets, from the table of events."""
-    result, tested = Result(), events[(events["status"] == "tested") & (events["gene"] != "")]
-    result.tally(
-        "tested events with a gene",
-        pd.Index(events["event"][events["status"] == "tested"]),
-        (events["gene"][events["status"] == "tested"] != "").to_numpy(),
-        "`gene_sets` needs the events' genes: give a `gene` column or an annotation.",
-    )
-    # An event is likelier to be found the deeper it is, and a gene the more such events it has.
-    exposure = _monotone(tested["mean_reads"].to_numpy(), tested["significant"].to_numpy(float))
-    genes = (
-        tested.assign(exposure=exposure)
-        .groupby("gene")
-        .agg({"gene_name": "first", "significant": "any", "exposure": "sum"})
-    )
+    result = Result()
+    genes = _tested_genes(events, result)
     sets, hits = gene_sets.match(genes["gene_name"], result), genes["significant"].to_numpy()
-    members = [
-        sets.genes[start:end] for start, end in zip(sets.starts, sets.starts[1:], strict=False)
-    ]
-    found, sizes, universe, drawn = (
-        np.array([hits[own].sum() for own in members]),
-        sets.sizes,
-        len(genes),
-        hits.sum(),
-    )
+    members = np.split(sets.genes, sets.starts[1:-1])
+    found = np.array([hits[own].sum() for own in members])
+    sizes = sets.sizes
+    universe = len(genes)
+    drawn = hits.sum()
     if settings["background"] == "annotated":
         listed = gene_sets.members.drop_duplicates()
         sizes = np.maximum(listed.groupby("set").size()[gene_sets.names].to_numpy(), sizes)
-        universe, drawn = (
-            max(listed["gene"].nunique(), len(set(sets.genes))),
-            hits[np.unique(sets.genes)].sum(),
-        )
+        universe = max(listed["gene"].nunique(), len(set(sets.genes)))
+        drawn = hits[np.unique(sets.genes)].sum()
     sized = (sizes >= settings["min_genes"]) & (sizes <= settings["max_genes"])
     result.tally("gene sets of an allowed size", gene_sets.names, sized)
     if not sized.any():
@@ -66,18 +44,13 @@ def over_representation(
         p_values[sized] = hypergeom.sf(found[sized] - 1, universe, sizes[sized], drawn)
     else:
         chances = _monotone(genes["exposure"].to_numpy(), hits.astype(float))
-        expected, by_size = (
-            np.array([chances[own].sum() for own in members]),
-            np.flatnonzero(sized)[np.argsort(sizes[sized])],
+        by_set = [chances[own] for own in members]
+        expected, p_values[sized] = (
+            np.array(list(map(np.sum, by_set))),
+            _tails(by_set, found, sized),
         )
-        for first in range(0, len(by_size), SETS_AT_ONCE):
-            some = by_size[first : first + SETS_AT_ONCE]
-            padded = [np.pad(chances[members[at]], (0, sizes[some[-1]] - sizes[at])) for at in some]
-            p_values[some] = chance_of_at_least(found[some], np.transpose(padded))
-    labels, q_values = (
-        genes["gene_name"].where(genes["gene_name"] != "", genes.index).to_numpy(),
-        benjamini_hochberg(p_values),
-    )
+    labels = genes["gene_name"].where(genes["gene_name"] != "", genes.index).to_numpy()
+    q_values = benjamini_hochberg(p_values)
     table = pd.DataFrame(
         {
             "set": gene_sets.names,
@@ -97,6 +70,32 @@ def over_representation(
     )
     result.tables["gene_sets"] = table.sort_values("p_value", kind="stable", ignore_index=True)
     return result
+
+
+def _tested_genes(events: pd.DataFrame, result: Result) -> pd.DataFrame:
+    tested = events[events["status"] == "tested"]
+    result.tally(
+        "tested events with a gene",
+        pd.Index(tested["event"]),
+        (tested["gene"] != "").to_numpy(),
+        "`gene_sets` needs the events' genes: give a `gene` column or an annotation.",
+    )
+    tested = tested[tested["gene"] != ""]
+    # An event is likelier to be found the deeper it is, and a gene the more such events it has.
+    exposure = _monotone(tested["mean_reads"].to_numpy(), tested["significant"].to_numpy(float))
+    by_gene = tested.assign(exposure=exposure).groupby("gene")
+    return by_gene.agg({"gene_name": "first", "significant": "any", "exposure": "sum"})
+
+
+def _tails(chances: list[Floats], found: Integers, chosen: Flags) -> Floats:
+    """Of the chosen sets, each from its genes' chances. Sets of like size are summed together."""
+    sizes, p_values = np.array(list(map(len, chances))), np.empty(len(found))
+    by_size = np.flatnonzero(chosen)[np.argsort(sizes[chosen])]
+    for first in range(0, len(by_size), SETS_AT_ONCE):
+        some = by_size[first : first + SETS_AT_ONCE]
+        padded = [np.pad(chances[at], (0, sizes[some[-1]] - sizes[at])) for at in some]
+        p_values[some] = chance_of_at_least(found[some], np.transpose(padded))
+    return p_values[chosen]
 
 
 def _monotone(values: Floats, outcomes: Floats) -> Floats:

@@ -1,14 +1,12 @@
 """Whether the proteins of the enriched motifs are themselves differentially expressed."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from isoprism.model.abundances import Abundances
 from isoprism.model.identifiers import find_genes
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.model.variables import Variables
 from isoprism.stats.blocked import block_design
 from isoprism.stats.negative_binomial import quasi_likelihood_test
@@ -28,7 +26,7 @@ CURRENT_SYMBOLS = {
 
 
 def protein_expression(
-    motifs: pd.DataFrame, genes: Abundances, variables: Variables, settings: Mapping[str, Any]
+    motifs: pd.DataFrame, genes: Abundances, variables: Variables, settings: Settings
 ) -> Result:
     """Tables expression, of all genes, and proteins."""
     result, counts = Result(), genes.of_samples(variables.interest.index).values

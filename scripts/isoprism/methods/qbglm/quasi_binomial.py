@@ -46,12 +46,10 @@ def _fit(
     t_values, free, n_cells = np.full(len(rows), np.nan), np.zeros(len(rows)), len(firsts) - 1
     sums, basis, norms = np.empty((4, n_cells)), np.empty_like(columns), np.empty(len(columns))
     included, depth, weights, working = sums[0], sums[1], sums[2], sums[3]
-    rest, chance, other, before = (
-        np.empty(n_cells),
-        np.empty(n_cells),
-        np.empty(n_cells),
-        np.empty(n_cells),
-    )
+    rest = np.empty(n_cells)
+    chance = np.empty(n_cells)
+    other = np.empty(n_cells)
+    before = np.empty(n_cells)
     for number, event in enumerate(rows):
         saturated, beyond_cells = _start(
             inclusion[event], exclusion[event], samples, firsts, logs, sums

@@ -24,11 +24,9 @@ def region_table(
             "`motifs` needs skipped exons with their places: from reads, rMATS or MISO, or a "
             "table with the ids of the annotation's events."
         )
-    by_contig, parts, introns = (
-        dict(list(skipped.groupby(skipped["contig"].map(plain_name)))),
-        [],
-        [],
-    )
+    by_contig = dict(list(skipped.groupby(skipped["contig"].map(plain_name))))
+    parts = []
+    introns = []
     for piece in genome:
         own = by_contig.get(plain_name(piece.contig), skipped[:0])
         own = own[(own["start"] >= piece.first) & (own["end"] < piece.first + len(piece.text))]
@@ -63,10 +61,8 @@ def _regions(events: pd.DataFrame, piece: Stretch) -> pd.DataFrame:
         (d, np.minimum(events["end"], d + EXON_REACH - 1)),
     ]
     starts, ends = np.array(bounds).transpose(1, 2, 0).reshape(2, -1)
-    minus, order = (
-        np.repeat(events["strand"].to_numpy() == "-", len(REGIONS)),
-        np.tile(np.arange(len(REGIONS)), len(events)),
-    )
+    minus = np.repeat(events["strand"].to_numpy() == "-", len(REGIONS))
+    order = np.tile(np.arange(len(REGIONS)), len(events))
     texts = (
         piece.text[start - piece.first : end + 1 - piece.first]
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True)

@@ -1,8 +1,5 @@
 """The same comparison within each value of a column, and how its findings overlap."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -11,6 +8,7 @@ from isoprism.model.errors import InputError
 from isoprism.model.events import EventCounts
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.variables import two_group_variables
 
 MOST_LEVELS = 100
@@ -20,16 +18,14 @@ def repeat_within(
     counts: EventCounts,
     overall: pd.DataFrame,
     samples: Samples,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> Result:
     """Tables repeats, levels and overlap. `overall` is the table of events of all samples."""
     column, result = settings["repeat_within"], Result()
     samples = samples.only(two_group_variables(samples, settings, Result()).interest.index)
-    levels, rows = (
-        samples.levels(column).dropna(),
-        np.flatnonzero(counts.events["event"].isin(overall["event"])),
-    )
+    levels = samples.levels(column).dropna()
+    rows = np.flatnonzero(counts.events["event"].isin(overall["event"]))
     if levels.nunique() > MOST_LEVELS:
         raise InputError(f"`repeat_within`: {column!r} passes the limit of {MOST_LEVELS} values.")
     found, parts, summary = set(overall["event"][overall["significant"]]), [], []

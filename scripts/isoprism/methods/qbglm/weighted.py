@@ -16,6 +16,7 @@ from isoprism.model.arrays import Floats, Integers
 from isoprism.stats.blocked import Blocks, orthonormalise, residualise, weighted_dot
 from isoprism.stats.moderation import variance_prior
 from isoprism.stats.permutation import pooled_p_values
+from isoprism.stats.variability import LABELLINGS, inflation
 
 NULL_SCORES, FEWEST_LABELLINGS, MOST_LABELLINGS = 100_000, 4, 500
 FEWEST_IN_A_STRATUM, MOST_STRATA = 300, 3
@@ -29,7 +30,8 @@ class Sums(NamedTuple):
     """By event. `explained` has a column for the real labels, then one for each relabelling.
 
     `total` is the sum of squares without the labels, and `usual` what one degree of freedom of it
-    would be at the usual correlation. `binomial` is the variance of one read.
+    would be at the usual correlation. `binomial` is the variance of one read. `sandwiches` are as
+    `sandwich_ratios` gives them.
     """
 
     explained: Floats
@@ -38,6 +40,7 @@ class Sums(NamedTuple):
     usual: Floats
     skew: Floats
     binomial: Floats
+    sandwiches: Floats
 
 
 def labellings_for(n_events: int) -> int:
@@ -92,6 +95,7 @@ def _against_relabellings(sums: Sums) -> Floats:
     scores = (
         (free + prior_df - 0.5) * np.log1p(explained / (residual + prior_df * prior[:, None])) / 2
     )
+    scores[:, 0] /= inflation(sums.sandwiches)
     # Skewed ratios have heavier tails where the groups differ in size.
     count = int(np.clip(len(scores) // FEWEST_IN_A_STRATUM, 1, MOST_STRATA))
     strata = (
@@ -110,10 +114,8 @@ def _ratios(
 ) -> tuple[float, float]:
     """Fill both arrays. Returns the mean ratio, and the correlation by moments."""
     for at in range(len(samples)):
-        ratios[at], depths[at] = (
-            inclusion[np.uint64(samples[at])],
-            exclusion[np.uint64(samples[at])],
-        )
+        ratios[at] = inclusion[np.uint64(samples[at])]
+        depths[at] = exclusion[np.uint64(samples[at])]
     count = total = squares = noise = 0.0
     for at in range(len(samples)):
         depths[at] += ratios[at]
@@ -146,21 +148,18 @@ def _sums(
     nuisance: Floats,
     labels: Floats,
     usual: float,
-) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats]:
-    explained, figures, size = (
-        np.empty((len(rows), len(labels))),
-        np.empty((5, len(rows))),
-        len(samples),
-    )
+) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats, Floats]:
+    explained = np.empty((len(rows), len(labels)))
+    figures = np.empty((5, len(rows)))
+    size = len(samples)
     ratios, depths, weights, label = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     basis, norms = np.empty_like(nuisance), np.empty(len(nuisance))
+    sandwiches = np.full((len(rows), min(len(labels), LABELLINGS)), np.nan)
     for number, event in enumerate(rows):
         mean, own = _ratios(inclusion[event], exclusion[event], samples, ratios, depths)
-        correlation, expected, count = (
-            (size * own + PRIOR_SAMPLES * usual) / (size + PRIOR_SAMPLES),
-            0.0,
-            0.0,
-        )
+        correlation = (size * own + PRIOR_SAMPLES * usual) / (size + PRIOR_SAMPLES)
+        expected = 0.0
+        count = 0.0
         for at in range(size):
             inverse = 1 / (1 + (depths[at] - 1) * correlation) if depths[at] > 0 else 0.0
             weights[at], count = depths[at] * inverse, count + (depths[at] > 0)
@@ -176,13 +175,25 @@ def _sums(
             before = weighted_dot(label, label, weights)
             residualise(label, weights, starts, basis, len(nuisance))
             length = weighted_dot(label, label, weights)
-            explained[number, draw] = (
-                weighted_dot(label, ratios, weights) ** 2 / length
-                if length > 1e-12 * before
-                else np.nan
-            )
+            explained[number, draw] = np.nan
+            if length > 1e-12 * before:
+                slope = weighted_dot(label, ratios, weights) / length
+                explained[number, draw] = slope**2 * length
+                if draw < LABELLINGS:
+                    sandwiches[number, draw] = (
+                        _sandwich(ratios, label, weights, slope) * count / length
+                    )
         figures[0, number], figures[1, number] = total, free
         figures[4, number] = max(mean * (1 - mean), 1e-6)
         figures[2, number] = figures[4, number] * expected / count
         figures[3, number] = cubes * np.sqrt(weights.sum()) / max(total, 1e-100) ** 1.5
-    return explained, figures[0], figures[1], figures[2], figures[3], figures[4]
+    return explained, figures[0], figures[1], figures[2], figures[3], figures[4], sandwiches
+
+
+@kernel
+def _sandwich(ratios: Floats, label: Floats, weights: Floats, slope: float) -> float:
+    weighed = plain = 0.0
+    for at in range(len(ratios)):
+        square = weights[at] * (ratios[at] - slope * label[at]) ** 2
+        weighed, plain = weighed + weights[at] * label[at] ** 2 * square, plain + square
+    return weighed / max(plain, 1e-100)

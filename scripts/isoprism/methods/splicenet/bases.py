@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import chdtri
 
-from isoprism.model.arrays import Flags, Floats, Integers
+from isoprism.model.arrays import Flags, Floats, Integers, Singles
 
-Singles = NDArray[np.float32]
 COLLINEAR = 1e-12
 KEPT_VARIANCE, SAMPLES_PER_COMPONENT, MOST_COMPONENTS = 0.95, 5, 20
 # The share of normal samples that Huber's weights leave alone, and the rounds of reweighting.
@@ -97,10 +95,8 @@ def robust_bases(
     ranks = np.minimum(ranks, np.clip(free // SAMPLES_PER_COMPONENT, 1, MOST_COMPONENTS))
     found = []
     for own, nuisance in zip(scaled, nuisances, strict=True):
-        bases, usable = (
-            axes[..., ::-1][..., : max(ranks.max(), 1)].mT @ own,
-            np.zeros(len(own), bool),
-        )
+        bases = axes[..., ::-1][..., : max(ranks.max(), 1)].mT @ own
+        usable = np.zeros(len(own), bool)
         for rank in np.unique(ranks[ranks > 0]):
             bases[ranks == rank, :rank], usable[ranks == rank] = _tamed(
                 bases[ranks == rank, :rank], nuisance

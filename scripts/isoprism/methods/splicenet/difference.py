@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import digamma, log_ndtr, polygamma
 
 from isoprism.compiled import kernel
-from isoprism.methods.splicenet.bases import Bases, Singles
+from isoprism.methods.splicenet.bases import Bases
 from isoprism.methods.splicenet.trace import correlate
-from isoprism.model.arrays import Floats, Integers
+from isoprism.model.arrays import Floats, Integers, Singles
 
 # Below this size a statistic is no finding, and its variance is not refined.
 WORTH_REFINING = 1.5
@@ -87,10 +87,8 @@ def _z_values(
                 + 4 * shared * (1 / (frees[0] - 2) + 1 / (frees[1] - 2))
             )
             if change**2 > WORTH_REFINING**2 * variance:
-                own, other = (
-                    _influences(rows, a, p, b, q, cross_0, rest_0),
-                    _influences(other_rows, c, p, d, q, cross_1, rest_1),
-                )
+                own = _influences(rows, a, p, b, q, cross_0, rest_0)
+                other = _influences(other_rows, c, p, d, q, cross_1, rest_1)
                 seen = len(own) * np.sum(own**2) + len(other) * np.sum(other**2)
                 variance *= max(seen / (4 * (trace_0 + trace_1)), 1.0) * (
                     1 - _agreement(own, other, partners)

@@ -8,17 +8,12 @@ import pandas as pd
 
 from isoprism.methods.splicenet.difference import Difference, change_scores
 from isoprism.methods.splicenet.nodes import Network
-from isoprism.methods.splicenet.sweep import (
-    BINS_PER_UNIT,
-    FAMILIES,
-    N_BINS,
-    Family,
-    cutoff,
-)
+from isoprism.methods.splicenet.sweep import BINS_PER_UNIT, FAMILIES, N_BINS, Family, cutoff
 from isoprism.methods.splicenet.trace import Group
 from isoprism.model.arrays import Floats, Integers
 from isoprism.model.errors import InputError
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 
 PAIR = ["isoform_a", "isoform_b", "gene_a", "gene_b", "gene_name_a", "gene_name_b", "same_gene"]
 CHANGE_COLUMNS = [*PAIR, "change", "statistic_control", "statistic_case", "p_value", "q_value"]
@@ -26,7 +21,7 @@ BIN_P_VALUES = np.exp(-((np.arange(N_BINS) / BINS_PER_UNIT) ** 2))
 
 
 def edge_tables(
-    network: Network, families: Mapping[str, Family], prepared: Result, settings: Mapping[str, Any]
+    network: Network, families: Mapping[str, Family], prepared: Result, settings: Settings
 ) -> Result:
     """Tables edges, differential, hubs, networks and nodes. `prepared` has the last."""
     published, names = settings["inference"] == "published", list(prepared.facts["groups"])
@@ -36,11 +31,9 @@ def edge_tables(
             "no pair is left to test: that takes usable isoforms of two genes, or "
             "`against_all`, or `within_gene`."
         )
-    result, edges, summary = (
-        Result({}, list(prepared.filters), list(prepared.notes), dict(prepared.facts)),
-        [],
-        [],
-    )
+    result = Result({}, list(prepared.filters), list(prepared.notes), dict(prepared.facts))
+    edges = []
+    summary = []
     for group, name, family in zip(groups, names, families.values(), strict=False):
         first, second = _candidates(family, 1, settings)
         tests = pd.DataFrame({"first": first, "second": second, **group.test(first, second)})
@@ -101,9 +94,7 @@ def _bin_q_values(family: Family, share: float) -> tuple[Integers, Floats]:
     )
 
 
-def _candidates(
-    family: Family, share: float, settings: Mapping[str, Any]
-) -> tuple[Integers, Integers]:
+def _candidates(family: Family, share: float, settings: Settings) -> tuple[Integers, Integers]:
     """The held pairs that may be significant, with room for the scores' rounding."""
     pairs, scores = family.strongest()
     if settings["inference"] == "calibrated":
@@ -113,7 +104,7 @@ def _candidates(
 
 
 def _significant(
-    tests: pd.DataFrame, family: Family, share: float, settings: Mapping[str, Any]
+    tests: pd.DataFrame, family: Family, share: float, settings: Settings
 ) -> tuple[pd.DataFrame, int]:
     """Benjamini-Hochberg over a family that has this `share` of the error rate.
 
@@ -137,7 +128,7 @@ def _changes(
     network: Network,
     groups: list[Group],
     families: Mapping[str, Family],
-    settings: Mapping[str, Any],
+    settings: Settings,
 ) -> tuple[pd.DataFrame, int]:
     published, parts, total = settings["inference"] == "published", [], 0
     for family, share in (
@@ -148,10 +139,8 @@ def _changes(
         first, second = _candidates(family, share, settings)
         control, case = (group.test(first, second) for group in groups)
         if published:
-            log_p, gained = (
-                np.fmin(control["log_p"], case["log_p"]),
-                np.nan_to_num(case["log_p"]) < np.nan_to_num(control["log_p"]),
-            )
+            log_p = np.fmin(control["log_p"], case["log_p"])
+            gained = np.nan_to_num(case["log_p"]) < np.nan_to_num(control["log_p"])
         else:
             z = Difference(network.groups, network.partners).z_values(first, second)
             log_p, gained = -(change_scores(z) ** 2), z > 0

@@ -31,6 +31,7 @@ class ExonMatrices:
     holders: sparse.csr_array
     exons: Floats
     isoforms: Floats
+    unit: str
 
     def values(self, parts: Integers) -> Floats:
         """Parts x samples. Where no holder is expressed, each has its share of all samples."""
@@ -89,6 +90,7 @@ def exon_matrices(
         ),
         exons.linear(),
         abundances,
+        exons.unit,
     )
 
 
@@ -145,10 +147,11 @@ def _matched(ids: pd.Index, annotation: Annotation, tolerance: int, result: Resu
         table["row"].isin(links["row"]).to_numpy(),
         "Are the table and the annotation of one assembly?",
     )
-    if links["row"].nunique() < len(ids) / 10:
-        result.note(
-            f"Only {links['row'].nunique():,} of {len(ids):,} exons match the annotation. Are "
-            "they of one assembly?"
+    n_annotated = len(known.drop_duplicates(["contig", "start", "end"]))
+    if links["row"].nunique() < min(len(ids), n_annotated) / 10:
+        raise InputError(
+            f"only {links['row'].nunique():,} of the table's {len(ids):,} exons match one of the "
+            f"annotation's {n_annotated:,}. They are of different assemblies."
         )
     return links[["transcript", "gene", "gene_name", "row"]]
 

@@ -1,8 +1,6 @@
 """Both tests against known edges between genes, as in the paper's Figure 3 and Table 4."""
 
-from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +10,9 @@ from isoprism.methods.splicenet.nodes import build_network
 from isoprism.methods.splicenet.sweep import cutoff
 from isoprism.methods.splicenet.trace import Group
 from isoprism.model.errors import InputError, examples
-from isoprism.model.identifiers import find_genes
+from isoprism.model.identifiers import find_genes, note_dates
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.model.variables import Variables
 from isoprism.stats.multiple_testing import benjamini_hochberg
 
@@ -25,7 +24,7 @@ def against_known(
     matrices: ExonMatrices,
     variables: Variables,
     known: pd.DataFrame,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
 ) -> Result:
     """Tables known_edges and known_pairs. `matrices` are of genes.
@@ -39,10 +38,8 @@ def against_known(
         "against_all": False,
         "level": "gene",
     }
-    network, parts = (
-        build_network(matrices, variables, None, {**settings, **scope}, threads, prepared),
-        [],
-    )
+    network = build_network(matrices, variables, None, {**settings, **scope}, threads, prepared)
+    parts = []
     nodes = pd.Index(prepared["nodes"]["gene"][: len(network.loci)])
     first, second = (nodes.get_indexer(pd.Index(pairs[side])) for side in ("gene_a", "gene_b"))
     for name, bases in zip(prepared.facts["groups"], network.groups, strict=True):
@@ -88,6 +85,7 @@ def against_known(
 
 def _gene_pairs(known: pd.DataFrame, names: pd.Series, result: Result) -> pd.DataFrame:
     listed = pd.Index(pd.concat([known["gene_a"], known["gene_b"]]).unique())
+    note_dates(listed, "`known_edges`", result)
     found = find_genes(listed, names).sort_values(["wanted", "gene"]).drop_duplicates("wanted")
     ids = pd.Series(names.index[found["gene"]], listed[found["wanted"]])
     result.tally(

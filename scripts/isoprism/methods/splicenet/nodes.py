@@ -1,8 +1,7 @@
 """The network's nodes: which ones take part, and their bases in each group."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ import pandas as pd
 from isoprism.compiled import spread
 from isoprism.methods.splicenet.bases import (
     Bases,
-    Singles,
     logged,
     nuisance_basis,
     pack,
@@ -18,12 +16,13 @@ from isoprism.methods.splicenet.bases import (
     robust_bases,
 )
 from isoprism.methods.splicenet.exons import ExonMatrices
-from isoprism.model.arrays import Flags, Floats, Integers
+from isoprism.model.arrays import Flags, Floats, Integers, Singles
 from isoprism.model.errors import InputError, examples
 from isoprism.model.gene_sets import GeneSets, find_sets
 from isoprism.model.identifiers import require_genes
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.variables import Variables, complete_cases, read_covariates, two_group_variables
 from isoprism.stats.normalisation import size_factors
 
@@ -49,7 +48,7 @@ class Network:
     partners: Integers
 
 
-def network_variables(samples: Samples, settings: Mapping[str, Any], result: Result) -> Variables:
+def network_variables(samples: Samples, settings: Settings, result: Result) -> Variables:
     if "contrast" in settings:
         variables = two_group_variables(samples, settings, result)
     else:
@@ -69,7 +68,7 @@ def build_network(
     matrices: ExonMatrices,
     variables: Variables,
     gene_sets: GeneSets | None,
-    settings: Mapping[str, Any],
+    settings: Settings,
     threads: int,
     result: Result,
 ) -> Network:
@@ -82,15 +81,7 @@ def build_network(
     nuisances = [
         _nuisance(variables, own, sizes, name) for own, name in zip(columns, names, strict=True)
     ]
-    counts = np.diff(matrices.starts)[chosen]
-    batches = [
-        batch
-        for count in np.unique(counts)
-        for own in [chosen[counts == count]]
-        for batch in np.array_split(
-            own, 1 + min(len(own) * count * len(codes) // VALUES_AT_ONCE, len(own) - 1)
-        )
-    ]
+    batches = list(_batches(chosen, np.diff(matrices.starts)[chosen], len(codes)))
     found = spread(
         lambda batch: _batch_bases(
             matrices, batch, columns, sizes, nuisances, settings["min_expressed"]
@@ -99,10 +90,8 @@ def build_network(
         threads,
         "batches",
     )
-    nodes, groups = (
-        np.concatenate(batches),
-        [[part for own in found for part in own[group]] for group in range(len(names))],
-    )
+    nodes = np.concatenate(batches)
+    groups = [[part for own in found for part in own[group]] for group in range(len(names))]
     ranks = np.array([[len(basis) for basis, _ in own] for own in groups])
     # Alike nodes share their tables, and the asked ones come first so that most tiles are skipped.
     order = np.lexsort((nodes, *ranks, ~wanted[nodes].any(axis=1), ~ranks.any(axis=0)))
@@ -125,7 +114,7 @@ def build_network(
         ranks[:, order].sum(axis=0) > 0,
         "See `min_expressed`.",
     )
-    result.facts |= {"groups": dict(zip(names, map(len, columns), strict=True)), "slope_of": None}
+    result.facts |= variables.facts | {"slope_of": None}
     order = order[: ranks.any(axis=0).sum()]
     bases = [
         pack([own[at][0] for at in order], nuisance)
@@ -138,6 +127,13 @@ def build_network(
         wanted[nodes[order]],
         _partners(variables, columns),
     )
+
+
+def _batches(nodes: Integers, n_exons: Integers, n_samples: int) -> Iterator[Integers]:
+    for count in np.unique(n_exons):
+        own = nodes[n_exons == count]
+        more = min(len(own) * count * n_samples // VALUES_AT_ONCE, len(own) - 1)
+        yield from np.array_split(own, 1 + more)
 
 
 def _batch_bases(
@@ -217,10 +213,13 @@ def _library_sizes(matrices: ExonMatrices, result: Result) -> Floats:
         .drop_duplicates("locus")
     )
     if len(best) < FEWEST_FOR_A_SIZE:
-        result.note(
-            f"Library size was not removed, since the exon table has under {FEWEST_FOR_A_SIZE} "
-            "genes. Its values must be normalised already."
-        )
+        if matrices.unit == "counts":
+            raise InputError(
+                f"the exon table has under {FEWEST_FOR_A_SIZE} expressed genes, too few to tell "
+                "library size, which would join them all. Give the whole table and name `genes`, "
+                "or normalised values with their `unit`."
+            )
+        result.note(f"With under {FEWEST_FOR_A_SIZE} genes, the table's own normalisation stands.")
         return np.ones(matrices.exons.shape[1])
     return size_factors(matrices.exons[best["row"][:MOST_FOR_A_SIZE]])
 
@@ -240,7 +239,7 @@ def _nuisance(variables: Variables, columns: Integers, sizes: Floats | None, nam
 
 
 def _scope(
-    nodes: pd.DataFrame, gene_sets: GeneSets | None, settings: Mapping[str, Any], result: Result
+    nodes: pd.DataFrame, gene_sets: GeneSets | None, settings: Settings, result: Result
 ) -> tuple[Singles, Singles]:
     names = nodes.groupby("gene")["gene_name"].max()
     members = (
@@ -250,17 +249,10 @@ def _scope(
     )
     if gene_sets is not None:
         matched = gene_sets.match(names, result)
-        for at in gene_sets.names.get_indexer(
-            pd.Index(
-                find_sets(settings["pathways"], gene_sets.descriptions, "pathways")
-                or gene_sets.names
-            )
-        ):
-            members.append(
-                nodes["gene"].isin(
-                    names.index[matched.genes[matched.starts[at] : matched.starts[at + 1]]]
-                )
-            )
+        named = find_sets(settings["pathways"], gene_sets.descriptions, "pathways")
+        for at in gene_sets.names.get_indexer(pd.Index(named or gene_sets.names)):
+            genes = matched.genes[matched.starts[at] : matched.starts[at + 1]]
+            members.append(nodes["gene"].isin(names.index[genes]))
     wanted = np.array(members, bool).reshape(-1, len(nodes)).T
     if members and not wanted.any():
         raise InputError("no gene of the chosen `pathways` has exons in the dataset.")

@@ -4,7 +4,7 @@ A pair's score is the root of minus its log p-value. Tiles are the same however 
 blocks and threads, and so is the result.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from threading import Lock
 from typing import Any
 
@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isoprism.compiled import kernel, spread
-from isoprism.methods.splicenet.bases import Singles
 from isoprism.methods.splicenet.difference import Difference, change_scores
 from isoprism.methods.splicenet.nodes import Network
 from isoprism.methods.splicenet.trace import Group
-from isoprism.model.arrays import Flags, Floats, Integers
+from isoprism.model.arrays import Flags, Floats, Integers, Singles
+from isoprism.model.settings import Settings
 
 TILE = 1024
 BINS_PER_UNIT, N_BINS = 2000, 14_000
@@ -62,7 +62,7 @@ class Family:
         )
 
 
-def cutoff(settings: Mapping[str, Any]) -> float:
+def cutoff(settings: Settings) -> float:
     """No larger p-value can be significant."""
     return (
         settings["significance_level"] if settings["inference"] == "published" else settings["fdr"]
@@ -70,14 +70,12 @@ def cutoff(settings: Mapping[str, Any]) -> float:
 
 
 def sweep(
-    network: Network, settings: Mapping[str, Any], block: int, n_blocks: int, threads: int
+    network: Network, settings: Settings, block: int, n_blocks: int, threads: int
 ) -> dict[str, Family]:
     """The tiles of one block, counted from 0."""
     published, size = settings["inference"] == "published", len(network.loci)
-    groups, least = (
-        [Group(bases, published) for bases in network.groups],
-        np.sqrt(-np.log(cutoff(settings))),
-    )
+    groups = [Group(bases, published) for bases in network.groups]
+    least = np.sqrt(-np.log(cutoff(settings)))
     families = {name: Family(settings["max_edges"]) for name in FAMILIES}
     difference = (
         Difference(network.groups, network.partners) if len(groups) == 2 and not published else None
@@ -169,16 +167,12 @@ def _score(
     least: float,
 ) -> tuple[Integers, Singles, int]:
     """Turn the tile into z, NaN for no test. Returns the pairs at `least`, and the tests."""
-    pairs, scores, count, n_tests = (
-        np.empty(tile.size, np.int64),
-        np.empty(tile.size, np.float32),
-        0,
-        0,
-    )
-    others, places = (
-        scales[second : second + tile.shape[1]].astype(np.float32),
-        np.empty(tile.shape[1] + 1, np.int64),
-    )
+    pairs = np.empty(tile.size, np.int64)
+    scores = np.empty(tile.size, np.float32)
+    count = 0
+    n_tests = 0
+    others = scales[second : second + tile.shape[1]].astype(np.float32)
+    places = np.empty(tile.shape[1] + 1, np.int64)
     point = 0
     while point + 2 < table.shape[2] and table[:, :, point + 1].max() < least:
         point += 1

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import betainc, betaln, chdtrc, log_ndtr
 
 from isoprism.compiled import kernel
-from isoprism.methods.splicenet.bases import Bases, Singles
-from isoprism.model.arrays import Floats, Integers
+from isoprism.methods.splicenet.bases import Bases
+from isoprism.model.arrays import Floats, Integers, Singles
 from isoprism.stats.linear import cholesky
 
 MOST_PROJECTED_BYTES = 500 << 20
@@ -30,11 +30,9 @@ def log_tail(z: Floats, p: Any, q: Any, free: int, published: bool) -> Floats:
     mean = p * q / free / width
     variance = 2 * p * q * (free - p) * (free - q) / (free**2 * (free - 1) * (free + 2)) / width**2
     total = mean * (1 - mean) / variance - 1
-    a, b, rest = (
-        mean * total,
-        (1 - mean) * total,
-        np.clip(1 - mean - z * np.sqrt(variance), 1e-4, 1),
-    )
+    a = mean * total
+    b = (1 - mean) * total
+    rest = np.clip(1 - mean - z * np.sqrt(variance), 1e-4, 1)
     tail = betainc(b, a, rest)
     far = b * np.log(rest) + (a - 1) * np.log1p(-np.minimum(rest, 0.999)) - np.log(b) - betaln(a, b)
     return np.where(
@@ -61,10 +59,8 @@ class Group:
             uneven = _leverages(bases.rows, bases.starts) - np.outer(
                 ranks / free, 1 - np.sum(bases.nuisance**2, axis=0)
             )
-            self.centres, squares = (
-                np.hstack([self.centres, uneven]),
-                squares - np.sum(uneven**2, axis=1),
-            )
+            self.centres = np.hstack([self.centres, uneven])
+            squares = squares - np.sum(uneven**2, axis=1)
             dimension = (free * (free + 1) / 2 - n_samples) / ALLOWANCE**2
         self.scales = np.where(ranks > 0, dimension**0.25 / np.sqrt(np.maximum(squares, 1e-9)), 0)
 
@@ -112,10 +108,8 @@ class Group:
         )
         if self._vectors is not None:
             return np.add(centres, self._vectors[first] @ self._vectors[second].T, out=centres)
-        (rows, starts, _), step = (
-            self.bases,
-            max(ROWS_AT_ONCE // max(self.ranks[first].max(), 1), 1),
-        )
+        rows, starts, _ = self.bases
+        step = max(ROWS_AT_ONCE // max(self.ranks[first].max(), 1), 1)
         others = starts[second.start : second.stop + 1]
         for node in range(first.start, first.stop, step):
             own = starts[node : min(node + step, first.stop) + 1]
@@ -168,10 +162,8 @@ def _projections(rows: Singles, starts: Integers) -> Singles:
     for node in range(len(vectors)):
         for row in range(starts[node], starts[node + 1]):
             for sample in range(n_samples):
-                part, factor = (
-                    vectors[node, sample * (sample + 1) // 2 :],
-                    rows[row, sample] * np.float32(2**0.5),
-                )
+                part = vectors[node, sample * (sample + 1) // 2 :]
+                factor = rows[row, sample] * np.float32(2**0.5)
                 for other in range(sample):
                     part[other] += factor * rows[row, other]
                 part[sample] += rows[row, sample] ** 2
@@ -204,11 +196,9 @@ def correlate(
     trace, determinant = 0.0, 1.0
     for one in range(p):
         for other in range(q):
-            total, left, right = (
-                0.0,
-                np.uint64(first + one),
-                np.uint64(second + other),
-            )
+            total = 0.0
+            left = np.uint64(first + one)
+            right = np.uint64(second + other)
             for sample in range(rows.shape[1]):
                 total += np.float64(rows[left, sample]) * rows[right, sample]
             cross[one, other], trace = total, trace + total**2
@@ -229,12 +219,10 @@ def _pair_statistics(
     rows: Singles, starts: Integers, first: Integers, second: Integers
 ) -> tuple[Floats, Floats]:
     size = np.diff(starts).max()
-    traces, wilks, cross, rest = (
-        np.empty(len(first)),
-        np.empty(len(first)),
-        np.empty((size, size)),
-        np.empty((size, size)),
-    )
+    traces = np.empty(len(first))
+    wilks = np.empty(len(first))
+    cross = np.empty((size, size))
+    rest = np.empty((size, size))
     for pair in range(len(first)):
         a, b = first[pair], second[pair]
         p, q = starts[a + 1] - starts[a], starts[b + 1] - starts[b]

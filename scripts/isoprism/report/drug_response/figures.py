@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from isoprism.model.identifiers import gene_labels
 from isoprism.report.drawing import BLUE, GREEN, GREY, ORANGE, RED, panel_grid, panels, shortened
 from isoprism.report.plots import boxes
 
@@ -61,7 +62,7 @@ def top_features(features: pd.DataFrame) -> Figure:
     figure, (left, right) = panels(
         1, 2, 10, 1.2 + 0.22 * len(rows), sharey=True, width_ratios=[2, 1]
     )
-    names = rows["gene_name"].where(rows["gene_name"] != "", rows["feature"])
+    names = gene_labels(rows, "feature")
     for kind, own in rows.reset_index().groupby("kind"):
         left.barh(own.index, own["coefficient"] * own["sd"], color=MODELS[str(kind)], label=kind)
     left.set_yticks(range(len(rows)), [shortened(name, 30) for name in names])

@@ -3,8 +3,10 @@
 import pandas as pd
 
 from isoprism.model.results import Result
+from isoprism.model.settings import Settings
 from isoprism.report.drug_response import figures
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted, percent
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted, error_rate
 from isoprism.report.qbglm.findings import CITATIONS
 
 PUBLISHED_CAVEAT = (
@@ -33,38 +35,17 @@ def describe(analysis: Analysis) -> Page:
     result = analysis.result
     metrics = result["metrics"].dropna(subset="auroc")
     ranked, column, label = _ranking(metrics, result["gains"])
-    tables = [
-        Table(
-            result["metrics"][METRICS],
-            "On held-out lines. Sensitivity is the share of sensitive lines that are called so.",
-            "metrics.tsv",
-        )
-    ]
-    tables += [
-        Table(
-            result["gains"], "One model's AUROC less another's, with its 95% interval.", "gains.tsv"
-        )
-    ] * bool(len(result["gains"]))
     sections = [
         _drug(result, drug, number) for number, drug in enumerate(ranked["drug"][:MOST_DRUGS], 1)
     ]
     if len(ranked) > 1:
-        drawing = figures.screen(metrics, ranked, column, label)
-        sections.insert(
-            0,
-            Section(
-                "The drugs, ranked",
-                [
-                    Figure(
-                        "screen",
-                        drawing,
-                        "Lines are 95% intervals; red is significant over all drugs. The first "
-                        "of many drugs owe part of their lead to chance.",
-                    )
-                ],
-            ),
+        caption = (
+            "Lines are 95% intervals; red is significant over all drugs. The first of many drugs "
+            "owe part of their lead to chance."
         )
-    sections.insert(1, Section("Performance", [*tables]))
+        figure = Figure("screen", figures.screen(metrics, ranked, column, label), caption)
+        sections.insert(0, Section("The drugs, ranked", [figure]))
+    sections.insert(1, _performance(result))
     caveat = PUBLISHED_CAVEAT * (analysis.settings["inference"] == "published")
     return Page(
         "Drug response from splicing and expression",
@@ -73,6 +54,15 @@ def describe(analysis: Analysis) -> Page:
         CITATIONS,
         caveat,
     )
+
+
+def _performance(result: Result) -> Section:
+    caption = "On held-out lines. Sensitivity is the share of sensitive lines that are called so."
+    section = Section("Performance", [Table(result["metrics"][METRICS], caption, "metrics.tsv")])
+    if len(result["gains"]):
+        caption = "One model's AUROC less another's, with its 95% interval."
+        section.blocks.append(Table(result["gains"], caption, "gains.tsv"))
+    return section
 
 
 def _ranking(metrics: pd.DataFrame, gains: pd.DataFrame) -> tuple[pd.DataFrame, str, str]:
@@ -93,62 +83,59 @@ def _ranking(metrics: pd.DataFrame, gains: pd.DataFrame) -> tuple[pd.DataFrame, 
 
 
 def _summary(analysis: Analysis, metrics: pd.DataFrame) -> list[str]:
-    settings, gains = analysis.settings, analysis.result["gains"]
-    fullest, level = (
-        metrics[metrics["features"] == metrics["features"].iloc[-1]],
-        f"at a false discovery rate of {percent(settings['fdr'])}",
+    settings, gains, name = (
+        analysis.settings,
+        analysis.result["gains"],
+        metrics["features"].iloc[-1],
     )
+    fullest, covariates = metrics[metrics["features"] == name], ", ".join(settings["covariates"])
     # A model that selected no feature predicts by the covariates alone.
     fullest = fullest.assign(significant=fullest["significant"] & (fullest["n_selected"] > 0))
-    first = fullest.iloc[0]
-    if len(fullest) == 1 and first["n_selected"] == 0:
-        sentences = [f"No feature helps to predict the response to {first['drug']}."]
-    elif len(fullest) == 1:
-        verdict = "predicts" if first["significant"] else "does no better than chance for"
-        sentences = [
-            f"The {first['features']} model {verdict} the response to {first['drug']}: AUROC "
-            f"{first['auroc']:.2f} ({first['ci_low']:.2f} to {first['ci_high']:.2f}) on "
-            f"{counted(int(first['n_test']), 'held-out line')}."
-        ]
-    else:
-        sentences = [
-            f"The {first['features']} model predicts the response to "
-            f"{fullest['significant'].sum() or 'none'} of {counted(len(fullest), 'drug')}, "
-            f"{level}. The median AUROC is {fullest['auroc'].median():.2f}."
-        ]
-    if len(fullest) > 1 and len(best := fullest[fullest["significant"]].nlargest(5, "auroc")):
-        sentences.append(
-            "Best predicted: "
-            + ", ".join(f"{row.drug} ({row.auroc:.2f})" for row in best.itertuples())
-            + "."
-        )
-    for name, over, subject in (
-        ("combined", "expression", "Splicing adds"),
-        (first["features"], "covariates", "The features add"),
-    ):
-        own, base = (
-            gains[(gains["features"] == name) & (gains["over"] == over)],
-            over
-            if over == "expression"
-            else f"a model of {', '.join(settings['covariates'])} alone",
-        )
-        if len(own) == 1:
-            sentences.append(
-                f"{subject} {own['gain'].iloc[0]:+.2f} ({own['ci_low'].iloc[0]:+.2f} to "
-                f"{own['ci_high'].iloc[0]:+.2f}) to the AUROC of {base}."
-            )
-        elif len(own):
-            sentences.append(
-                f"{subject} a median of {own['gain'].median():+.2f} to the AUROC of {base}; the "
-                "gain is significant for "
-                f"{counted(int((own['significant'] & (own['gain'] > 0)).sum()), 'drug')}."
-            )
-    if not settings["covariates"] and analysis.result["lineages"]["lineage"].nunique() != 1:
+    sentences = [_of_one(fullest.iloc[0])] if len(fullest) == 1 else _of_many(fullest, settings)
+    if len(own := gains[(gains["features"] == "combined") & (gains["over"] == "expression")]):
+        sentences.append(_gain(own, "Splicing adds", "expression"))
+    if len(own := gains[(gains["features"] == name) & (gains["over"] == "covariates")]):
+        sentences.append(_gain(own, "The features add", f"a model of {covariates} alone"))
+    if not covariates and analysis.result["lineages"]["lineage"].nunique() != 1:
         sentences.append(
             "These models may owe their accuracy to lineage. `covariates` shows what the "
             "features add to it."
         )
     return sentences
+
+
+def _of_one(model: pd.Series) -> str:
+    if model["n_selected"] == 0:
+        return f"No feature helps to predict the response to {model['drug']}."
+    verdict = "predicts" if model["significant"] else "does no better than chance for"
+    return (
+        f"The {model['features']} model {verdict} the response to {model['drug']}: AUROC "
+        f"{model['auroc']:.2f} ({model['ci_low']:.2f} to {model['ci_high']:.2f}) on "
+        f"{counted(int(model['n_test']), 'held-out line')}."
+    )
+
+
+def _of_many(models: pd.DataFrame, settings: Settings) -> list[str]:
+    sentences = [
+        f"The {models['features'].iloc[0]} model predicts the response to "
+        f"{models['significant'].sum() or 'none'} of {counted(len(models), 'drug')}, "
+        f"at {error_rate(settings)}. The median AUROC is {models['auroc'].median():.2f}."
+    ]
+    if len(best := models[models["significant"]].nlargest(5, "auroc")):
+        named = ", ".join(f"{row.drug} ({row.auroc:.2f})" for row in best.itertuples())
+        sentences.append(f"Best predicted: {named}.")
+    return sentences
+
+
+def _gain(gains: pd.DataFrame, subject: str, base: str) -> str:
+    if len(gains) == 1:
+        gain, low, high = gains[["gain", "ci_low", "ci_high"]].iloc[0]
+        return f"{subject} {gain:+.2f} ({low:+.2f} to {high:+.2f}) to the AUROC of {base}."
+    n_drugs = int((gains["significant"] & (gains["gain"] > 0)).sum())
+    return (
+        f"{subject} a median of {gains['gain'].median():+.2f} to the AUROC of {base}; the gain is "
+        f"significant for {counted(n_drugs, 'drug')}."
+    )
 
 
 def _drug(result: Result, drug: str, number: int) -> Section:
@@ -177,9 +164,9 @@ def _drug(result: Result, drug: str, number: int) -> Section:
                 "Features" * folded,
             )
         )
-        section.blocks += [
-            Table(own.drop(columns=["drug", "features", "mean"]), "Its features.", "features.tsv")
-        ] * (not folded)
+        if not folded:
+            shown = own.drop(columns=["drug", "features", "mean"])
+            section.blocks.append(Table(shown, "Its features.", "features.tsv"))
     else:
         section.blocks.append(
             f"The {name} model has no feature: none passed the filters, or none helped in "

@@ -1,7 +1,8 @@
 """The report of samples scored by saved models."""
 
 from isoprism.report.drawing import panel_grid, shortened
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted
 from isoprism.report.qbglm.findings import CITATIONS
 
 MOST_MODELS = 8
@@ -14,9 +15,14 @@ def describe(analysis: Analysis) -> Page:
     # The headline goes to the model with most terms, since some have covariates alone.
     sizes = models.set_index(["drug", "features"])["n_features"]
     (drug, name), last = max(groups, key=lambda group: sizes[group[0]])
+    subject, n_resistant = (
+        counted(len(last), "scored sample"),
+        (last["predicted"] == "resistant").sum(),
+    )
     summary = [
-        f"The {name} model calls {(last['predicted'] == 'resistant').sum():,} of "
-        f"{counted(len(last), 'scored sample')} resistant to {drug}.",
+        f"The {name} model calls {n_resistant:,} of {subject} resistant to {drug}."
+        if (last["predicted"] != "").any()
+        else f"The {name} model ranks {subject} by resistance to {drug}, but cannot class them.",
         f"{len(groups):,} of {counted(len(models), 'saved model')} could be applied. The dataset "
         f"lacks {counted(result['missing']['feature'].nunique(), 'feature')} of theirs.",
     ]

@@ -42,10 +42,8 @@ def isoform_expression(isoforms: pd.DataFrame, carriers: pd.Series) -> Figure:
     figure, (levels, ratios, sums) = panels(1, 3, 10, 3.8, width_ratios=[4, 3, 3])
     own, others = (isoforms[isoforms["sample"].isin(carriers) == side] for side in (True, False))
     names = own.groupby("isoform")["wild_type_reference"].sum().nlargest(MOST_ISOFORMS).index
-    parts, labels = (
-        [own[own["isoform"] == name] for name in names],
-        [shortened(name, 16) for name in names],
-    )
+    parts = [own[own["isoform"] == name] for name in names]
+    labels = [shortened(name, 16) for name in names]
     cpm = [
         np.log10(part[f"{side}_cpm"] + 0.1) for part in parts for side in ("wild_type", "mutant")
     ]
@@ -66,10 +64,8 @@ def isoform_expression(isoforms: pd.DataFrame, carriers: pd.Series) -> Figure:
     ratios.axhline(0, color=GREY, linewidth=1)
     ratios.set_xticks(range(len(parts)), labels, rotation=45, ha="right")
     ratios.set(title="Ratio (star: non-carriers)", ylabel="log2 (mutant + 1) / (wild type + 1)")
-    plain, both = (
-        np.log10(own["wild_type_reference"] + 1),
-        np.log10(own["wild_type"] + own["mutant"] + 1),
-    )
+    plain = np.log10(own["wild_type_reference"] + 1)
+    both = np.log10(own["wild_type"] + own["mutant"] + 1)
     sums.plot(plain, np.log10(own["wild_type"] + 1), ".", color=GREY, label="wild type")
     sums.plot(plain, both, ".", color="black", label="wild type + mutant")
     sums.axline((plain.mean(),) * 2, slope=1, color=GREY, linewidth=1)

@@ -2,9 +2,11 @@
 
 import pandas as pd
 
+from isoprism.model.identifiers import gene_labels
 from isoprism.model.results import Result
 from isoprism.report.max import figures
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted, percent
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted, error_rate
 
 CITATIONS = [
     "Deng, Mou, Pawitan and Vu (2022). Quantification of mutant-allele expression at isoform level "
@@ -22,7 +24,7 @@ MOST_GENES = 6
 def describe(analysis: Analysis) -> Page:
     result = analysis.result
     labels = result["genes"].drop_duplicates("gene").set_index("gene", drop=False)
-    names = labels["gene_name"].where(labels["gene_name"] != "", labels["gene"])
+    names = gene_labels(labels)
     sections = [_expression(result, names), _mutations(result)]
     sections += [_drugs(analysis, names)] if "drugs" in result.tables else []
     sections += [_survival(analysis, names)] if "survival" in result.tables else []
@@ -58,19 +60,14 @@ def _summary(analysis: Analysis, names: pd.Series) -> list[str]:
     if vague := int((split == "undetermined").sum()):
         sentences.append(
             f"In {vague:,} of {int((split != 'no_mutation').sum()):,} estimates of a mutant "
-            "isoform, the "
-            "reads cannot tell which isoform carries the mutation (split: undetermined). Rely on "
-            "the gene's share there."
+            "isoform, the reads cannot tell which isoform carries the mutation (split: "
+            "undetermined). Rely on the gene's share there."
         )
     return sentences + _associations(analysis, names)
 
 
 def _associations(analysis: Analysis, names: pd.Series) -> list[str]:
-    result, sentences, level = (
-        analysis.result,
-        [],
-        f"at a false discovery rate of {percent(analysis.settings['fdr'])}",
-    )
+    result, sentences, level = analysis.result, [], f"at {error_rate(analysis.settings)}"
     if "drugs" in result.tables and len(tested := result["drugs"].query("status == 'tested'")):
         found = tested["drug"][tested["significant"]].unique()
         named = f": {', '.join(found[:5])}" * bool(len(found))
@@ -115,10 +112,8 @@ def _expression(result: Result, names: pd.Series) -> Section:
                 f"{name} by isoform" * (number > 1),
             ),
         ]
-    shown, columns = (
-        carriers if len(carriers) else genes,
-        ["wild_type", "mutant", "mutant_fraction", "ci_low", "ci_high"],
-    )
+    shown = carriers if len(carriers) else genes
+    columns = ["wild_type", "mutant", "mutant_fraction", "ci_low", "ci_high"]
     section.blocks.append(
         Table(
             shown[["sample", "gene", "gene_name", *columns]],

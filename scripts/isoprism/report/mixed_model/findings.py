@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from isoprism.model.identifiers import match_ids
+from isoprism.model.identifiers import gene_labels, match_ids
 from isoprism.model.results import Result
 from isoprism.report.mixed_model.figures import (
     MOST_DRAWN_ISOFORMS,
@@ -11,26 +11,17 @@ from isoprism.report.mixed_model.figures import (
     pca,
     volcanoes,
 )
-from isoprism.report.page import (
-    Analysis,
-    Figure,
-    Page,
-    Section,
-    Table,
-    comparison,
-    counted,
-    percent,
-)
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import adjustments, comparison, counted, error_rate, percent
 
 CITATIONS = [
     "Luo, Kang, Li, Ness and Stidley (2020). Two-step mixed model approach to analyzing "
     "differential alternative RNA splicing. PLoS ONE 15(10): e0232646."
 ]
 PUBLISHED_CAVEAT = (
-    "This run uses the paper's test (inference: published), which is too liberal. On random splits "
-    "of real samples, where no gene differs, about 20% of genes reach p < 0.05 at 3 against 3, 10% "
-    "at 8 against 6, and 7% at 45 against 46. Use it to reproduce the paper, and inference: "
-    "calibrated for findings."
+    "This run uses the paper's test (inference: published), which is too liberal, most of all in "
+    "small groups: it finds genes in most random splits of a few real samples. Use it to reproduce "
+    "the paper, and inference: calibrated for findings."
 )
 GENE_COLUMNS = [
     "gene",
@@ -66,10 +57,6 @@ def describe(analysis: Analysis) -> Page:
     return Page(title, _summary(analysis, genes, isoforms), sections, CITATIONS, caveat)
 
 
-def _labels(genes: pd.DataFrame) -> pd.Series:
-    return genes["gene_name"].where(genes["gene_name"] != "", genes["gene"])
-
-
 def _summary(analysis: Analysis, genes: pd.DataFrame, isoforms: pd.DataFrame) -> list[str]:
     settings, result = analysis.settings, analysis.result
     spliced = genes[genes["class"] == "differentially_spliced"]
@@ -77,12 +64,11 @@ def _summary(analysis: Analysis, genes: pd.DataFrame, isoforms: pd.DataFrame) ->
     subject = f"{len(spliced):,}" if len(spliced) else "None"
     sentences = [
         f"{subject} of {counted(len(genes), 'tested gene')} {'are' if len(spliced) > 1 else 'is'} "
-        f"differentially spliced {comparison(result)}, at a false discovery rate of "
-        f"{percent(settings['fdr'])}."
+        f"differentially spliced {comparison(result)}, at {error_rate(settings)}."
     ]
     if len(spliced):
         sentences.append(
-            f"The strongest: {', '.join(_labels(spliced.head(5)))}. In "
+            f"The strongest: {', '.join(gene_labels(spliced.head(5)))}. In "
             f"{counted(int(spliced['switch'].sum()), 'gene')}, one isoform gains and another loses "
             f"at least {percent(settings['min_share_change'])} of the gene: an isoform switch."
         )
@@ -91,11 +77,7 @@ def _summary(analysis: Analysis, genes: pd.DataFrame, isoforms: pd.DataFrame) ->
         f"{counted(n_expressed, 'gene changes', 'genes change')} in expression with no evidence of "
         f"a change in splicing. {confirmed} confirmed as changed in abundance."
     )
-    adjusted = [
-        *settings["covariates"],
-        *([settings["paired_by"]] if "paired_by" in settings else []),
-    ]
-    return sentences + [f"The tests allow for {', '.join(adjusted)}."] * bool(adjusted)
+    return sentences + adjustments(settings)
 
 
 def _findings(analysis: Analysis, genes: pd.DataFrame, isoforms: pd.DataFrame) -> Section:
@@ -141,7 +123,7 @@ def _gene_profiles(result: Result) -> Section:
     genes, groups = result["genes"].set_index("gene", drop=False), list(result.facts["groups"])
     drawn = result["profiles"]["isoform"].unique()
     isoforms = result["isoforms"][result["isoforms"]["isoform"].isin(drawn)]
-    exons, labels = _exons_of(pd.Index(drawn), result), _labels(genes)
+    exons, labels = _exons_of(pd.Index(drawn), result), gene_labels(genes)
     section = Section(
         "Top and requested genes",
         ["Parallel lines mean that splicing is unchanged. A star marks a confirmed isoform."],

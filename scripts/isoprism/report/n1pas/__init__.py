@@ -1,6 +1,6 @@
 """The report of an N1PAS analysis."""
 
-from isoprism.report.n1pas.pathways import describe_pathways, pathway_labels
+from isoprism.report.n1pas.findings import describe_pathways, pathway_labels
 from isoprism.report.n1pas.placement import describe_placement
 from isoprism.report.n1pas.subtypes import (
     survival_section,

@@ -6,6 +6,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from isoprism.model.identifiers import gene_labels
 from isoprism.report.drawing import BLUE, GREY, ORANGE, RED, colour, panels, shortened
 
 MOST_NAMED_PATIENTS = 60
@@ -119,7 +120,7 @@ def share_figure(drivers: pd.DataFrame, control: str, case: str) -> Figure:
             linewidth=0.5,
         )
         axes.set(title=title, xlabel="share of the gene", xlim=(0, 1))
-    names = genes["gene_name"].where(genes["gene_name"] != "", genes["gene"])
+    names = gene_labels(genes)
     labels = [
         f"{shortened(name, 28)} ({h:.2f})"
         for name, h in zip(names, genes["hellinger"], strict=True)

@@ -5,9 +5,10 @@ import numpy as np
 import pandas as pd
 
 from isoprism.report.drawing import panels, shortened
-from isoprism.report.n1pas.pathways import CITATIONS, pathway_labels
+from isoprism.report.n1pas.findings import CITATIONS, pathway_labels
 from isoprism.report.n1pas.survival_figures import SUBTYPES
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted
 
 MOST_DRAWN = 12
 

@@ -4,7 +4,8 @@ import pandas as pd
 
 from isoprism.report.drawing import BLUE, ORANGE
 from isoprism.report.n1pas.survival_figures import SUBTYPES, ratio_boxes, survival_curves
-from isoprism.report.page import Analysis, Figure, Section, Table, counted, percent
+from isoprism.report.page import Analysis, Figure, Section, Table
+from isoprism.report.phrases import counted, error_rate
 
 DRAWN_PATHWAYS = 4
 MOST_DRAWN_TARGETS = 12
@@ -21,7 +22,7 @@ def survival_summary(analysis: Analysis, labels: pd.Series) -> list[str]:
     sentences = [
         f"{len(found) or 'None'} of {counted(len(tested), 'pathway')} "
         f"{'split' if len(found) > 1 else 'splits'} the {cohort} into subtypes that differ in "
-        f"survival, at a false discovery rate of {percent(analysis.settings['fdr'])}."
+        f"survival, at {error_rate(analysis.settings)}."
     ]
     if len(found):
         best = found.iloc[0]

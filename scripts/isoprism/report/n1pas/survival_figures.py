@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from isoprism.report.drawing import BLUE, RED, panel_grid, shortened
-from isoprism.report.plots import survival_panel
+from isoprism.report.plots import boxes, survival_panel
 
 SUBTYPES = {"Better": BLUE, "Worse": RED}
 
@@ -27,24 +27,11 @@ def ratio_boxes(
 ) -> Figure:
     """A panel per pathway of `cuts`, with the patients split by `column` and a line at the cut."""
     figure, panels = panel_grid(len(cuts), 4, 3)
-    rng = np.random.default_rng(0)
     for axes, (pathway, cut) in zip(panels, cuts.items(), strict=True):
         own = ratios[(ratios["pathway"] == pathway) & np.isfinite(ratios["odds_ratio"])]
-        for place, (name, shade) in enumerate(shades.items()):
-            values = own["odds_ratio"][own[column] == name]
-            axes.boxplot(
-                values,
-                positions=[place],
-                widths=0.6,
-                showfliers=False,
-                medianprops={"color": "black"},
-            )
-            axes.plot(
-                place + rng.uniform(-0.2, 0.2, len(values)), values, ".", color=shade, alpha=0.7
-            )
+        groups = {name: own["odds_ratio"][own[column] == name] for name in shades}
+        names = [f"{name} ({len(values)})" for name, values in groups.items()]
+        boxes(axes, list(groups.values()), list(shades.values()), names)
         axes.axhline(cut, color=RED, linestyle="--", linewidth=1)
-        axes.set_xticks(
-            range(len(shades)), [f"{name} ({(own[column] == name).sum()})" for name in shades]
-        )
         axes.set(title=shortened(labels[pathway], 28), ylabel="odds ratio")
     return figure

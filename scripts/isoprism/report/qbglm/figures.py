@@ -48,10 +48,8 @@ def sashimi(coverage: pd.DataFrame, arcs: pd.DataFrame, groups: list[str]) -> Fi
     """Long stretches between splice sites are drawn shorter."""
     figure, axes = panels(2, 1, 10, 3.6, sharex=True, sharey=True)
     borders = np.unique(coverage["position"][coverage["border"]])
-    drawn, top = (
-        np.append(0, np.cumsum(np.minimum(np.diff(borders), 200 + np.sqrt(np.diff(borders))))),
-        max(coverage["reads"].max(), 1),
-    )
+    drawn = np.append(0, np.cumsum(np.minimum(np.diff(borders), 200 + np.sqrt(np.diff(borders)))))
+    top = max(coverage["reads"].max(), 1)
     for panel, group, shade in zip(axes, groups, (BLUE, RED), strict=True):
         own = coverage[coverage["group"] == group]
         panel.fill_between(

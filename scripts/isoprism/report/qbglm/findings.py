@@ -2,17 +2,10 @@
 
 import pandas as pd
 
+from isoprism.model.identifiers import gene_labels
 from isoprism.model.results import Result
-from isoprism.report.page import (
-    Analysis,
-    Figure,
-    Page,
-    Section,
-    Table,
-    comparison,
-    counted,
-    percent,
-)
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import adjustments, comparison, counted, error_rate
 from isoprism.report.qbglm import figures
 
 CITATIONS = [
@@ -21,9 +14,9 @@ CITATIONS = [
 ]
 PUBLISHED_CAVEAT = (
     "This run uses the paper's test (inference: published), which weights samples by their depth "
-    "and is too liberal. With no effect and uneven depth, p < 0.05 for 8% of events with 6 samples "
-    "and for 25% with 511. Its gene sets and motifs do not allow for length, composition or the "
-    "number of events. Use it to reproduce the paper, and inference: calibrated for findings."
+    "and is too liberal wherever depth varies. Its gene sets and motifs do not allow for length, "
+    "composition or the number of events. Use it to reproduce the paper, and inference: calibrated "
+    "for findings."
 )
 EVENT_COLUMNS = [
     "event",
@@ -58,19 +51,16 @@ def describe(analysis: Analysis) -> Page:
 
 
 def _labels(events: pd.DataFrame) -> pd.Series:
-    return events["gene_name"].where(
-        events["gene_name"] != "", events["gene"].where(events["gene"] != "", events["event"])
-    )
+    labels = gene_labels(events)
+    return labels.where(labels != "", events["event"])
 
 
 def _summary(analysis: Analysis, events: pd.DataFrame) -> list[str]:
     result, settings, found = analysis.result, analysis.settings, events[events["significant"]]
     sentences = [
         f"{f'{len(found):,}' if len(found) else 'None'} of {counted(len(events), 'tested event')} "
-        f"{'differ' if len(found) > 1 else 'differs'} in inclusion {comparison(result)}, at a "
-        "false "
-        f"discovery rate of {percent(settings['fdr'])} and by a PSI of at least "
-        f"{settings['min_delta_psi']:g}."
+        f"{'differ' if len(found) > 1 else 'differs'} in inclusion {comparison(result)}, at "
+        f"{error_rate(settings)} and by a PSI of at least {settings['min_delta_psi']:g}."
     ]
     if len(found):
         sentences.append(
@@ -78,26 +68,25 @@ def _summary(analysis: Analysis, events: pd.DataFrame) -> list[str]:
             f"{(found['delta_psi'] < 0).sum():,}. The strongest: "
             f"{', '.join(_labels(found).unique()[:5])}."
         )
-    for name, noun, column in (("gene_sets", "gene set", "set"), ("motifs", "motif", "protein")):
-        if name in result.tables and len(found):
-            hits = result[name][result[name]["significant"]]
-            count = hits["set" if name == "gene_sets" else "motif"].nunique()
-            sentences.append(
-                f"{counted(count, f'{noun} is', f'{noun}s are')} enriched: "
-                f"{', '.join(hits[column].unique()[:5])}."
-                if count
-                else f"No {noun} is enriched."
-            )
-    adjusted = [*settings["covariates"], *filter(None, [settings.get("paired_by")])]
-    return sentences + [f"The tests allow for {', '.join(adjusted)}."] * bool(adjusted)
+    if len(found) and "gene_sets" in result.tables:
+        sentences.append(_enriched(result["gene_sets"], "gene set", "set", "set"))
+    if len(found) and "motifs" in result.tables:
+        sentences.append(_enriched(result["motifs"], "motif", "motif", "protein"))
+    return sentences + adjustments(settings)
+
+
+def _enriched(table: pd.DataFrame, noun: str, unit: str, name: str) -> str:
+    hits = table[table["significant"]]
+    if hits.empty:
+        return f"No {noun} is enriched."
+    subject = counted(hits[unit].nunique(), f"{noun} is", f"{noun}s are")
+    return f"{subject} enriched: {', '.join(hits[name].unique()[:5])}."
 
 
 def _events(result: Result, events: pd.DataFrame) -> Section:
     control, case = result.facts["groups"]
-    shown, caption = (
-        events[events["significant"]],
-        "Significant events. significant.bed has their exons.",
-    )
+    shown = events[events["significant"]]
+    caption = "Significant events. significant.bed has their exons."
     if shown.empty:
         shown, caption = events.head(20), "These events came closest, and are no findings."
     types = (

@@ -1,20 +1,16 @@
 """Networks and their difference, in words, figures and tables."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure as Drawing
 
-from isoprism.model.identifiers import find_genes
+from isoprism.model.identifiers import find_genes, gene_labels
 from isoprism.model.results import Result
-from isoprism.report.page import (
-    Analysis,
-    Figure,
-    Page,
-    Section,
-    Table,
-    comparison,
-    counted,
-    percent,
-)
+from isoprism.model.settings import Settings
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import comparison, counted, error_rate
 from isoprism.report.splicenet import figures
 
 CITATIONS = [
@@ -24,12 +20,9 @@ CITATIONS = [
 ]
 PUBLISHED_CAVEAT = (
     "This run uses the paper's test (inference: published), at a fixed level and with no "
-    "correction "
-    "for the number of pairs or for library size. At a nominal 0.001 it rejects up to 0.085 of "
-    "independent pairs of skewed values. Its differential edges are no test: they are "
-    "significant in "
-    "one group and not in the other. Use it to reproduce the paper, and inference: calibrated "
-    "for findings."
+    "correction for the number of pairs or for library size. It joins many independent pairs of "
+    "skewed values. Its differential edges are no test: they are significant in one group and not "
+    "in the other. Use it to reproduce the paper, and inference: calibrated for findings."
 )
 MOST_REQUESTED = 8
 HIDDEN = ["gene_a", "gene_b", "same_gene", "cca_p"]
@@ -41,12 +34,12 @@ def describe(analysis: Analysis) -> Page:
     unnamed = (nodes["gene_name"] == "") | (nodes["isoform"] == nodes["gene"])
     nodes = nodes.assign(
         label=(nodes["gene_name"] + " " + nodes["isoform"]).mask(
-            unnamed, nodes["gene_name"].where(nodes["gene_name"] != "", nodes["isoform"])
+            unnamed, gene_labels(nodes, "isoform")
         )
     )
-    sections = [_networks(analysis, nodes), _hubs(result, nodes)] + (
-        [_known(result, nodes)] if "known_edges" in result.tables else []
-    )
+    sections = [_networks(analysis, nodes), _hubs(result, nodes)]
+    if "known_edges" in result.tables:
+        sections.append(_known(result, nodes))
     caveat = PUBLISHED_CAVEAT * (analysis.settings["inference"] == "published")
     return Page(
         "Co-expression networks (SpliceNet)", _summary(analysis), sections, CITATIONS, caveat
@@ -58,7 +51,7 @@ def _summary(analysis: Analysis) -> list[str]:
     level = (
         f"p < {settings['significance_level']:g}"
         if settings["inference"] == "published"
-        else f"a false discovery rate of {percent(settings['fdr'])}"
+        else error_rate(settings)
     )
     own = networks[: len(result.facts["groups"])]
     sentences = [
@@ -68,10 +61,8 @@ def _summary(analysis: Analysis) -> list[str]:
         for row in own.itertuples()
     ]
     if len(own) == 2:
-        count, changes = (
-            networks["n_significant"].iloc[-1],
-            result["differential"]["change"].value_counts(),
-        )
+        count = networks["n_significant"].iloc[-1]
+        changes = result["differential"]["change"].value_counts()
         split = (
             f" Of those written, {changes.get('gained', 0):,} are gained and "
             f"{changes.get('lost', 0):,} lost in {networks['network'].iloc[1]}." * bool(count)
@@ -85,75 +76,57 @@ def _summary(analysis: Analysis) -> list[str]:
 
 
 def _networks(analysis: Analysis, nodes: pd.DataFrame) -> Section:
-    result, settings = analysis.result, analysis.settings
-    edges, changes = (
-        result["edges"].assign(kind="edge"),
-        result["differential"] if len(result.facts["groups"]) == 2 else None,
-    )
-    networks = {name: edges[edges["group"] == name] for name in result.facts["groups"]}
-    networks |= {} if changes is None else {"difference": changes.assign(kind=changes["change"])}
-    ranked = pd.concat(
-        [edges.sort_values("p_value", kind="stable")]
-        if changes is None
-        else [changes, edges.sort_values("p_value", kind="stable")]
-    )
-    section = Section(
-        "Networks",
-        [
-            Table(
-                result["networks"],
-                "network.graphml has the written edges, for Cytoscape.",
-                "networks.tsv",
-            )
-        ],
-    )
+    result, compared = analysis.result, len(analysis.result.facts["groups"]) == 2
+    edges, changes = result["edges"].sort_values("p_value", kind="stable"), result["differential"]
+    networks = {
+        name: edges[edges["group"] == name].assign(kind="edge") for name in result.facts["groups"]
+    }
+    if compared:
+        networks["difference"] = changes.assign(kind=changes["change"])
+    section, ranked = Section("Networks"), pd.concat([changes, edges])
     if len(ranked):
-        lead = changes if changes is not None and len(changes) else ranked
-        drawing = figures.rings(networks, nodes[nodes["isoform"].isin(figures.first_nodes(lead))])
-        section.blocks.insert(
-            0,
-            Figure(
-                "network",
-                drawing,
-                "The nodes of the strongest findings, and all written edges among them. "
-                "Neighbours of one colour are of one gene.",
-            ),
+        caption = (
+            "The nodes of the strongest findings, and all written edges among them. Neighbours of "
+            "one colour are of one gene."
         )
+        drawing = _rings(networks, nodes, changes if len(changes) else edges)
+        section.blocks.append(Figure("network", drawing, caption))
+    caption = "network.graphml has the written edges, for Cytoscape."
+    section.blocks.append(Table(result["networks"], caption, "networks.tsv"))
+    section.blocks += _requested_genes(analysis.settings, networks, nodes, ranked)
+    hidden = [
+        name for name in HIDDEN if name != "same_gene" or not analysis.settings["within_gene"]
+    ]
+    if compared:
+        caption = "Differential edges. The statistic is the sum of squared canonical correlations."
+        shown = changes.drop(columns=hidden, errors="ignore")
+        section.blocks.append(Table(shown, caption, "differential.tsv"))
+    caption = "Edges, the strongest first."
+    section.blocks.append(Table(edges.drop(columns=hidden), caption, "edges.tsv"))
+    return section
+
+
+def _rings(
+    networks: dict[str, pd.DataFrame], nodes: pd.DataFrame, leading: pd.DataFrame
+) -> Drawing:
+    return figures.rings(networks, nodes[nodes["isoform"].isin(figures.first_nodes(leading))])
+
+
+def _requested_genes(
+    settings: Settings, networks: dict[str, pd.DataFrame], nodes: pd.DataFrame, ranked: pd.DataFrame
+) -> Iterator[str | Figure]:
     names = nodes.groupby("gene")["gene_name"].first()
     asked = pd.Index(settings["show_genes"] or settings["genes"], dtype="str")[:MOST_REQUESTED]
     found = find_genes(asked, names)
     for number, name in enumerate(asked):
         genes = names.index[found["gene"][found["wanted"] == number]]
         if len(own := ranked[ranked["gene_a"].isin(genes) | ranked["gene_b"].isin(genes)]):
-            drawing = figures.rings(
-                networks, nodes[nodes["isoform"].isin(figures.first_nodes(own))]
-            )
-            section.blocks.append(
-                Figure(f"gene_{number + 1}", drawing, f"{name} and its strongest partners.", name)
-            )
+            caption = f"{name} and its strongest partners."
+            yield Figure(f"gene_{number + 1}", _rings(networks, nodes, own), caption, name)
+        elif len(genes):
+            yield f"{name} has no written edge."
         else:
-            section.blocks.append(
-                f"{name} has no written edge."
-                if len(genes)
-                else f"{name} is not among the tested genes."
-            )
-    hidden = [name for name in HIDDEN if name != "same_gene" or not settings["within_gene"]]
-    if changes is not None:
-        section.blocks.append(
-            Table(
-                changes.drop(columns=hidden, errors="ignore"),
-                "Differential edges. The statistic is the sum of squared canonical correlations.",
-                "differential.tsv",
-            )
-        )
-    section.blocks.append(
-        Table(
-            result["edges"].sort_values("p_value", kind="stable").drop(columns=hidden),
-            "Edges, the strongest first.",
-            "edges.tsv",
-        )
-    )
-    return section
+            yield f"{name} is not among the tested genes."
 
 
 def _hubs(result: Result, nodes: pd.DataFrame) -> Section:
@@ -194,10 +167,8 @@ def _known(result: Result, nodes: pd.DataFrame) -> Section:
             ("canonical correlation (Bartlett)", pairs["cca_called"]),
         )
     }
-    shown, names = (
-        figures.first_nodes(pairs.sort_values("edge", ascending=False, kind="stable")),
-        nodes.groupby("gene")["gene_name"].first(),
-    )
+    shown = figures.first_nodes(pairs.sort_values("edge", ascending=False, kind="stable"))
+    names = nodes.groupby("gene")["gene_name"].first()
     labels = shown.map(lambda gene: names.get(gene) or gene)
     drawing = figures.rings(
         networks, pd.DataFrame({"isoform": shown, "gene": shown, "label": labels})

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from isoprism.report.n1pas.figures import heatmap, patient_figure, share_figure
-from isoprism.report.page import Analysis, Figure, Page, Section, Table, counted, percent
+from isoprism.report.page import Analysis, Figure, Page, Section, Table
+from isoprism.report.phrases import counted, error_rate, percent
 
 DRAWN_PATIENTS = 12
 HEATMAP_PATHWAYS = 30
@@ -15,9 +16,9 @@ CITATIONS = [
 ]
 PUBLISHED_CAVEAT = (
     "This run uses the paper's test (inference: published), which does not control false "
-    "discoveries: with gene labels shuffled, so that no pathway is enriched, it still calls 4 to "
-    "5% of pathways, and some in nearly every patient. Use it to reproduce the paper, and "
-    "inference: calibrated for findings."
+    "discoveries: with gene labels shuffled, so that no pathway is enriched, it still calls some "
+    "in nearly every patient. Use it to reproduce the paper, and inference: calibrated for "
+    "findings."
 )
 
 
@@ -54,13 +55,11 @@ def _summary(analysis: Analysis, several: bool) -> list[str]:
     tested = result["patients"].query("status == 'tested'")
     if tested.empty:
         return ["No patient could be tested. The notes below say why."]
-    level = f"a false discovery rate of {percent(settings['fdr'])}"
+    level = error_rate(settings)
     if settings["inference"] == "published":
         level = f"a local false discovery rate of {percent(settings['locfdr'])}"
-    calls, labels = (
-        _strongest_first(result["pathways"]).query("significant"),
-        pathway_labels(result["cohort"]),
-    )
+    calls = _strongest_first(result["pathways"]).query("significant")
+    labels = pathway_labels(result["cohort"])
     who = counted(len(tested), "patient") if several else f"patient {tested['patient'].iloc[0]}"
     if calls.empty:
         sentences = [f"No pathway is enriched in alternatively spliced genes at {level}, in {who}."]

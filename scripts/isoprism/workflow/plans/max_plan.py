@@ -1,24 +1,24 @@
 """What MAX and its study need of a dataset, and which files their jobs take."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from isoprism.model.errors import InputError, Problems, examples
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.survival import follow_up
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
 from isoprism.workflow.libraries import folder_name
+from isoprism.workflow.plans.method import Method, asked
 from isoprism.workflow.read_steps import annotation_files, bam_file, fastq_files
 
-Settings = Mapping[str, Any]
 BLOCK = 10
 
 
 def steps(dataset: Dataset, settings: Settings) -> list[str]:
     fit = "max_likelihood" if settings["model"] == "likelihood" else "max_published"
-    drugs = ["max_drugs"] * ("drug_response" in dataset.origins)
-    return ["max_reference", fit, *drugs] + ["max_survival"] * ("survival" in settings)
+    drugs = "drug_response" in dataset.origins
+    return asked("max_reference", fit, max_drugs=drugs, max_survival="survival" in settings)
 
 
 def check_samples(samples: Samples, settings: Settings) -> None:
@@ -91,7 +91,7 @@ def reference_files(dataset: Dataset, settings: Settings) -> dict[str, str]:
 
 
 def response_record(dataset: Dataset, _: Settings) -> list[str]:
-    return [dataset.path("drug_response.json")] * ("drug_response" in dataset.origins)
+    return [dataset.path("drug_response.json")] if "drug_response" in dataset.origins else []
 
 
 def sample_folders(dataset: Dataset, settings: Settings) -> list[str]:
@@ -148,3 +148,9 @@ def study_files(analysis: str, settings: Settings) -> dict[str, list[str]]:
         ]
         for run in ["likelihood", *sorted(_outside_runs(settings))]
     }
+
+
+METHOD = Method(steps, (), ("mutations", "drug_response"), check_samples, check_dataset)
+STUDY = Method(
+    lambda *_: ["max_reference", "max_simulation"], ("mutations",), check_dataset=check_study
+)

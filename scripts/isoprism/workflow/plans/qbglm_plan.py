@@ -1,26 +1,22 @@
 """What QBGLM needs of a dataset, and which files its jobs take."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from isoprism.model.errors import Problems
+from isoprism.model.settings import Settings
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
+from isoprism.workflow.plans.method import Method, asked, check_design
 from isoprism.workflow.read_steps import bam_file
-
-Settings = Mapping[str, Any]
 
 
 def steps(dataset: Dataset, settings: Settings) -> list[str]:
-    asked = {
-        "qbglm": True,
-        "qbglm_repeats": "repeat_within" in settings,
-        "qbglm_gene_sets": "gene_sets" in settings,
-        "qbglm_motifs": "motifs" in settings,
-        "qbglm_proteins": _tests_proteins(dataset, settings),
-        "qbglm_sashimi": settings["sashimi"] and bool(bam_files(dataset, settings)),
-    }
-    return [step for step, wanted in asked.items() if wanted]
+    return asked(
+        "qbglm",
+        qbglm_repeats="repeat_within" in settings,
+        qbglm_gene_sets="gene_sets" in settings,
+        qbglm_motifs="motifs" in settings,
+        qbglm_proteins=_tests_proteins(dataset, settings),
+        qbglm_sashimi=settings["sashimi"] and bam_files(dataset, settings),
+    )
 
 
 def _tests_proteins(dataset: Dataset, settings: Settings) -> bool:
@@ -52,3 +48,6 @@ def bam_files(dataset: Dataset, _: Settings) -> dict[str, list[str]]:
         if not library.is_cram and (library.bam or dataset.origins["events"] == "reads"):
             files.setdefault(library.sample, []).append(bam_file(dataset, library))
     return files
+
+
+METHOD = Method(steps, ("events",), (), check_design, check_dataset)

@@ -1,17 +1,17 @@
 """What the models of drug response need of a dataset, and which files their jobs take."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 from isoprism.model.errors import InputError, Problems
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.model.variables import read_covariates
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
+from isoprism.workflow.plans.method import Method, asked
 
-Settings = Mapping[str, Any]
 DRUGS_IN_A_BLOCK, BLOCKS_OF_A_SCREEN = 10, 25
 
 
@@ -33,7 +33,7 @@ def check_samples(samples: Samples, settings: Settings) -> None:
 
 def feature_tables(dataset: Dataset, settings: Settings) -> list[str]:
     """Those that the asked models need or, if none is asked for, those that the dataset has."""
-    origins, asked = dataset.origins, set(settings["features"])
+    origins, models = dataset.origins, set(settings["features"])
     # Isoforms that are at hand spare the counting of genes from reads.
     summed = (
         "isoforms" in origins
@@ -44,15 +44,14 @@ def feature_tables(dataset: Dataset, settings: Settings) -> list[str]:
     return [
         table
         for kind, table in tables.items()
-        if (asked & {kind, "combined"} if asked else table in origins)
+        if (models & {kind, "combined"} if models else table in origins)
     ]
 
 
 def check_dataset(dataset: Dataset, settings: Settings) -> set[str]:
     problems = Problems()
-    for table in (feature_tables(dataset, settings) or ["genes"]) + ["drug_response"] * (
-        "apply" not in settings
-    ):
+    tables = feature_tables(dataset, settings) or ["genes"]
+    for table in asked(*tables, drug_response="apply" not in settings):
         with problems.gather():
             require_table(dataset, table, "drug_response")
     problems.raise_any()
@@ -82,3 +81,6 @@ def n_blocks(_: Dataset, settings: Settings) -> int:
         "blocks",
         BLOCKS_OF_A_SCREEN if whole else math.ceil(len(settings["drugs"]) / DRUGS_IN_A_BLOCK),
     )
+
+
+METHOD = Method(steps, (), ("drug_response",), check_samples, check_dataset)

@@ -1,20 +1,19 @@
 """What SpliceNet needs of a dataset, and which files its jobs take."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from isoprism.model.errors import InputError, Problems
 from isoprism.model.results import Result
 from isoprism.model.samples import Samples
+from isoprism.model.settings import Settings
 from isoprism.workflow.dataset_checks import require_table
 from isoprism.workflow.datasets import Dataset
+from isoprism.workflow.plans.method import Method, asked
 from isoprism.workflow.read_steps import annotation_files
-
-Settings = Mapping[str, Any]
 
 
 def steps(_: Dataset, settings: Settings) -> list[str]:
-    return ["splicenet"] + ["splicenet_known"] * ("known_edges" in settings)
+    return asked("splicenet", splicenet_known="known_edges" in settings)
 
 
 def check_samples(samples: Samples, settings: Settings) -> None:
@@ -34,7 +33,7 @@ def check_samples(samples: Samples, settings: Settings) -> None:
 def _tables(dataset: Dataset, settings: Settings) -> list[str]:
     """Genes use the isoforms too, where they are at hand, to divide the exons that they share."""
     at_hand = dataset.origins.get("isoforms", "reads") != "reads" and dataset.has("annotation")
-    return ["exons"] + ["isoforms"] * (settings["level"] == "isoform" or at_hand)
+    return asked("exons", isoforms=settings["level"] == "isoform" or at_hand)
 
 
 def check_dataset(dataset: Dataset, settings: Settings) -> set[str]:
@@ -57,3 +56,7 @@ def input_files(dataset: Dataset, settings: Settings) -> dict[str, Any]:
     return files | {
         key: path for key, path in annotation_files(dataset).items() if key == "annotation"
     }
+
+
+METHOD = Method(steps, (), ("exons",), check_samples, check_dataset)
+STUDY = Method(lambda *_: ["splicenet_simulation"])

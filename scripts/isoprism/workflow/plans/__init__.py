@@ -1,0 +1,1 @@
+"""For each method: what it needs of its dataset and sheet, its rules, and their files."""
