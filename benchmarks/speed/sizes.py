@@ -29,10 +29,14 @@ def watched(folder: Path, config: dict) -> tuple[float, pd.DataFrame]:
 
 
 def at_size(cohort: Cohort, times: int) -> Iterator[Measure]:
+    """It starts again if a job had to compile."""
     label, runs = f"{cohort.__name__} x {times}", []
     with scratch() as folder:
         for number, run in enumerate(cohort(folder, times)):
             seconds, jobs = watched(folder, run.config)
+            if any(b" compiled " in log.read_bytes() for log in folder.glob("logs/**/*.log")):
+                yield from at_size(cohort, times)
+                return
             runs.append(jobs.assign(cohort=cohort.__name__, times=times, run=number))
             slowest = jobs.groupby("rule")["seconds"].sum().nlargest(3).items()
             parts = ", ".join(f"{rule} {own:.0f}" for rule, own in slowest)

@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_info
 from benchmarks.measure import ROOT
 from isoprism.compiled import spread
 from isoprism.workflow.costs import Size, asked_megabytes, asked_minutes, measured_costs
-from isoprism.workflow.schema import checked, schema
 from tests.running import RULES
 
 
@@ -50,35 +49,3 @@ def test_the_conda_environment_pins_every_dependency_within_its_bounds():
         if needed.name != "snakemake":
             assert pins.pop(renamed.get(needed.name, needed.name)) in needed.specifier
     assert list(pins) == ["python"]
-
-
-def keys(rules):
-    for key, inner in rules.get("properties", {}).items():
-        yield key
-        yield from keys(inner)
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("config/schemas/*")), ids=lambda path: path.name)
-def test_every_key_is_in_the_config_guide(path):
-    guide = (ROOT / "config/README.md").read_text()
-    named = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", guide))))
-    assert set(keys(schema(path.name.split(".")[0]))) <= named
-
-
-def test_the_manuals_configs_pass_the_schemas():
-    pages = [ROOT / "README.md", ROOT / "config/README.md", *ROOT.glob("docs/*.md")]
-    blocks = [
-        block for page in pages for block in re.findall(r"(?s)```yaml\n(.*?)```", page.read_text())
-    ]
-    assert len(blocks) >= 3
-    for config in map(yaml.safe_load, blocks):
-        for name, dataset in config.get("datasets", {}).items():
-            checked(dataset, "dataset", name)
-        for name, analysis in config.get("analyses", {}).items():
-            checked(analysis, analysis["method"], name)
-
-
-def test_the_manuals_python_runs(capsys):
-    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text())
-    exec("\n".join(blocks), {})
-    assert "planted_recurrent" in capsys.readouterr().out

@@ -67,6 +67,10 @@ def test_airway_reads_reach_a_paired_mixed_model_by_salmon_alone(data, tmp_path)
     assert quality.dropna(subset="outlier")["sample"].to_list() == ["SRR1039512"]
     assert "has under a tenth" in (tmp_path / "results/a/report.html").read_text()
     assert set(quality["inferred"]) == {"unstranded"} and quality["mapping_rate"].min() > 0.5
+    on_two = standard(tmp_path, "isoforms")[sheet["sample"]]
+    run_workflow(tmp_path, {"datasets": {"d": dataset}}, "--forcerun", "salmon", "--cores", "1")
+    moved = (standard(tmp_path, "isoforms")[sheet["sample"]] - on_two).abs().sum() / on_two.sum()
+    assert moved.max() < 0.05
 
 
 @needs("featureCounts", "samtools", "salmon")
