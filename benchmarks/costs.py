@@ -3,14 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.cohorts import DEEP
+from benchmarks.cohorts import DEEP, SHALLOW
 from benchmarks.speed.sizes import JOBS
 from isoprism.workflow.costs import COSTS, Cost
 
 # Over a smaller range of megabytes, a slope would be noise.
 LEAST_RANGE = 2
-# These rules need a program or a service that the benchmarks lack.
+# These need a program or a service that the benchmarks lack, or run the same code.
 BORROWED = {
+    "dataset_junctions": "dataset_matrix",
+    "dataset_mutations": "dataset_mutations, merging",
     "qbglm_fimo_inputs": "qbglm_motifs",
     "qbglm_fimo": "qbglm_motifs",
     "max_polyester": "max_published",
@@ -24,11 +26,11 @@ SAMPLES = {"n1pas": 102, "mixed_model": 234, "splicenet": 98, "qbglm": 511, "qua
 
 
 def envelope(sizes: pd.Series, amounts: pd.Series) -> tuple[float, float]:
-    """The base and the slope of the lowest line from the smallest jobs that no job lies above."""
-    smallest = sizes <= sizes.min() + max(LEAST_RANGE, sizes.min() / 2)
-    start, level = sizes.min(), amounts[smallest].max()
-    slope = max([0, *(amounts[~smallest] - level) / (sizes[~smallest] - start)])
-    return max(level - slope * start, 0), slope
+    """The base and the slope of a line that no job lies above, parallel to small and large jobs."""
+    small = sizes <= sizes.min() + max(LEAST_RANGE, sizes.min() / 2)
+    large = ~small & (sizes >= sizes.max() / 3)
+    slope = max([0, *(amounts[large] - amounts[small].max()) / (sizes[large] - sizes.min())])
+    return max((amounts - slope * sizes).max(), 0), slope
 
 
 def rule_costs(jobs: pd.DataFrame) -> pd.DataFrame:
@@ -38,6 +40,7 @@ def rule_costs(jobs: pd.DataFrame) -> pd.DataFrame:
         for rule, own in jobs.groupby(jobs["rule"].replace(ALIASES))
     }
     costs |= {rule: costs[like] for rule, like in BORROWED.items()}
+    del costs["all"]
     return pd.DataFrame(costs.values(), pd.Index(list(costs), name="rule")).sort_index()
 
 
@@ -58,11 +61,11 @@ def cohort_costs(jobs: pd.DataFrame) -> pd.DataFrame:
     for cohort, n_samples in SAMPLES.items():
         small, large = by_size(jobs[jobs["cohort"] == cohort])
         rows[cohort] = [small + (large - small) * (size / n_samples - 1) / 9 for size in COHORTS]
-    deep = jobs[(jobs["cohort"] == "reads") & jobs["job"].str.contains("/deep")]
-    for rule, own in deep.groupby("rule"):
-        small, large = by_size(own)
-        each = small + (large - small).clip(lower=0) * (PAIRS / DEEP - 1) / 9
-        rows[rule] = [(each * [size, np.nan, size]) for size in COHORTS]
+    reads = jobs[(jobs["cohort"] == "reads") & (jobs["times"] == 10)]
+    for rule, deep in reads[reads["job"].str.contains("/deep")].groupby("rule"):
+        small = totals(reads[reads["rule"] == rule].nsmallest(1, "reads"))
+        each = small + (totals(deep) - small).clip(lower=0) * PAIRS / (10 * DEEP - SHALLOW)
+        rows[rule] = [each * [size, 0, size] + totals(deep) * [0, 1, 0] for size in COHORTS]
     cells = {
         name: [" / ".join(f"{n:.3g}" for n in own) for own in row] for name, row in rows.items()
     }
@@ -73,6 +76,6 @@ if __name__ == "__main__":
     measured = pd.concat(
         (pd.read_csv(path, sep="\t") for path in JOBS.glob("*.tsv")), ignore_index=True
     )
-    rule_costs(measured).to_csv(COSTS, sep="\t", float_format="%.3g")
+    rule_costs(measured).to_csv(COSTS, sep="\t", float_format="%.4g")
     print("CPU hours / peak GB / GB written, by samples")
     print(cohort_costs(measured).to_string())

@@ -1,7 +1,7 @@
 rule reference_genome:
     """Write the genome as plain FASTA, with what the indexes need to know of it."""
     input:
-        dataset_setting("reference", "genome"),
+        genome=dataset_setting("reference", "genome"),
     output:
         f"{REFERENCE}/contigs.tsv",
         genome=f"{REFERENCE}/genome.fa",
@@ -105,7 +105,7 @@ rule salmon_index:
         basis=basis("salmon_index"),
     shell:
         """
-        cat {input.transcripts:q} {input.genome:q} >{output.joined:q}
+        cat {input.transcripts:q} {input.fasta:q} >{output.joined:q}
         decoys=({input.decoys:q})
         salmon --no-version-check index --keepDuplicates --threads {threads} \
             --transcripts {output.joined:q} --index {output.index:q}.partial \
@@ -117,7 +117,7 @@ rule salmon_index:
 rule star_index:
     """Index the genome and its annotated junctions, with parameters that suit its size."""
     input:
-        genome=f"{REFERENCE}/genome.fa",
+        fasta=f"{REFERENCE}/genome.fa",
         gtf=f"{REFERENCE}/annotation.gtf",
         options=f"{REFERENCE}/star_options.txt",
     output:
@@ -135,7 +135,7 @@ rule star_index:
         """
         mkdir -p {output:q}.partial
         STAR --runMode genomeGenerate --runThreadN {threads} $(cat {input.options:q}) \
-            --genomeFastaFiles {input.genome:q} --sjdbGTFfile {input.gtf:q} \
+            --genomeFastaFiles {input.fasta:q} --sjdbGTFfile {input.gtf:q} \
             --genomeDir {output:q}.partial --outFileNamePrefix {output:q}.partial/ >{log:q} 2>&1
         mv {output:q}.partial {output:q}
         """

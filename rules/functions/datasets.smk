@@ -70,7 +70,7 @@ def get_sample_files(wildcards):
 def get_decoys(wildcards):
     """The genome competes for reads in salmon's index, where there is one."""
     dataset = PLAN.datasets[wildcards.dataset]
-    names = {"genome": "reference/genome.fa", "decoys": "reference/decoys.txt"}
+    names = {"fasta": "reference/genome.fa", "decoys": "reference/decoys.txt"}
     return {
         key: [dataset.path(name)] if dataset.has("genome") else [] for key, name in names.items()
     }

@@ -7,11 +7,12 @@ import tomllib
 import pytest
 import yaml
 from packaging.requirements import Requirement
+from snakemake.iocontainers import Namedlist
 from threadpoolctl import threadpool_info
 
 from benchmarks.measure import ROOT
 from isoprism.compiled import spread
-from isoprism.workflow.costs import Size, asked_megabytes, asked_minutes, measured_costs
+from isoprism.workflow.costs import Size, asked_megabytes, asked_minutes, input_size, measured_costs
 from tests.running import RULES
 
 
@@ -30,6 +31,14 @@ def test_a_job_asks_for_more_with_more_input_and_twice_that_on_a_retry():
         for asked in (asked_megabytes, asked_minutes):
             first = asked(rule, size, 1)
             assert asked(rule, Size(1, 0), 1) < first == asked(rule, size, 2) / 2
+
+
+def test_of_a_genome_a_job_holds_one_contig_and_stars_index_fits_a_common_node(tmp_path):
+    with (path := tmp_path / "genome.fa").open("w") as genome:
+        genome.truncate(3_100_000_000)
+    assert input_size(Namedlist(fromdict={"genome": str(path)})).held == 250
+    whole = input_size(Namedlist(fromdict={"fasta": str(path)}))
+    assert whole.held == 3100 and 32_000 < asked_megabytes("star_index", whole, 1) < 48_000
 
 
 def test_work_stays_within_its_threads():

@@ -12,6 +12,10 @@ COSTS = ROOT / "resources" / "job_costs.tsv"
 # A job streams its inputs of these names, and holds the others.
 READS = ("fq1", "fq2", "single", "bam", "cram", "reads")
 INFLATION = 5
+# Of an input named `genome`, a job holds one contig at a time. This is the longest human one.
+CONTIG_MB = 250
+# STAR builds an index in pieces of at most 31 GB, however large the genome.
+MOST_MB = {"star_index": 42_000}
 # Another cohort is not the measured one, and another node is slower.
 MEMORY_MARGIN, TIME_MARGIN = 1.5, 3
 # On a node, two Snakemake processes wait beside the job, which may have to compile first.
@@ -56,6 +60,7 @@ def measured_costs() -> dict[str, Cost]:
 
 def asked_megabytes(rule: str, size: Size, attempt: int, least: int = 0) -> int:
     first = MEMORY_MARGIN * measured_costs()[size.kind(rule)].megabytes(size) + SPARE_MB
+    first = min(first, MOST_MB.get(rule, first))
     return 100 * math.ceil(max(first, least) / 100) * 2 ** (attempt - 1)
 
 
@@ -69,18 +74,23 @@ def input_size(inputs: Any) -> Size:
 
     A record stands for the table beside it too. What is not made yet counts nothing.
     """
-    reads = {
-        path
-        for own in (inputs.get(name, ()) for name in READS)
-        for path in ([own] if isinstance(own, str) else own)
-    }
-    held = set(inputs) - reads
+
+    def named(*names: str) -> set[str]:
+        groups = (inputs.get(name, ()) for name in names)
+        return {path for own in groups for path in ([own] if isinstance(own, str) else own)}
+
+    reads, genome = named(*READS), named("genome")
+    held = set(inputs) - reads - genome
     held |= {path.removesuffix(".json") + ".tsv" for path in held if path.endswith(".json")}
     return Size(
-        sum(megabytes(path) * (INFLATION if path.endswith(".gz") else 1) for path in held),
+        sum(map(inflated, held)) + min(sum(map(inflated, genome)), CONTIG_MB),
         sum(map(megabytes, reads)),
         bool(inputs.get("merged")) and not inputs.get("table"),
     )
+
+
+def inflated(path: str) -> float:
+    return megabytes(path) * (INFLATION if path.endswith(".gz") else 1)
 
 
 def megabytes(path: str) -> float:
