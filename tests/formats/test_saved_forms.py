@@ -58,6 +58,20 @@ def test_a_saved_form_reads_as_the_clean_file(name, form, write):
     assert read(write(name, FORMS[form](tabbed(text)))) == read(write(name, tabbed(text)))
 
 
+@pytest.mark.parametrize("label", ["Total", "SUM", "__no_feature", "N_unmapped"])
+@pytest.mark.parametrize("name", ["isoforms.txt", "exons.txt"])
+def test_a_summary_row_is_no_feature(name, label, write):
+    text, read = TABLES[name]
+    summed = tabbed(f"{text}\n{label}||6.5|30.25")
+    assert read(write(name, summed)) == read(write(name, tabbed(text)))
+
+
+def test_the_samples_of_wide_responses_may_stand_last(write):
+    text, read = TABLES["wide.txt"]
+    last = tabbed("dox|tax|sample\n10.5|3|s1\n12|9.25|s2")
+    assert read(write("a.txt", last)) == read(write("a.txt", tabbed(text)))
+
+
 def test_a_config_as_people_type_it_is_the_clean_one(write):
     clean = "analyses:\n  a:\n    method: splicenet_simulation\n    significance_level: 0.01\n"
     typed = "\ufeff# Title\n\nAnalyses:\n  a:\n\n    Method:  SpliceNet_Simulation \n"

@@ -19,6 +19,11 @@ from isoprism.model.settings import Settings
 
 # No sample has 2^40 reads of one isoform; a larger "logarithm" is a plain abundance.
 LARGEST_LOG2 = 40
+# A spreadsheet's sum, and what HTSeq and STAR could not assign. They would count as depth.
+SUMMARY_ROW = (
+    r"(grand )?totals?|sum|__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)"
+)
 
 
 def open_table(path: str, samples: Samples | None) -> Table:
@@ -92,6 +97,9 @@ def read_matrix(
         ids = exon_ids(*(cells[name] for name in LABELS[1:5]))
         first = ~ids.duplicated().to_numpy()
         labels, values = pd.DataFrame({"id": ids, "gene": labels["id"]})[first], values[first]
+    if (summary := labels["id"].str.fullmatch(SUMMARY_ROW, case=False).to_numpy()).any():
+        result.tally("rows that are no summary", pd.Index(labels["id"]), ~summary, table.source)
+        labels, values = labels[~summary], values[~summary]
     log = settings["log"] if settings["unit"] == "log" else {}
     check_values(values, table.source, labels.index, names, log)
     features = describe_features(labels, table.source, table.columns[0])

@@ -80,8 +80,9 @@ def _long(cells: pd.DataFrame, source: str, id_column: str | None) -> pd.DataFra
 
 def _wide(cells: pd.DataFrame, source: str, ours: pd.Series) -> pd.DataFrame:
     """AUC by sample and drug, whichever of the two runs down the rows."""
-    down, across = cells.iloc[:, 0], pd.Series(cells.columns[1:], dtype="str")
-    values = to_numbers(cells.iloc[:, 1:], source, missing_ok=True)
+    label = find_column(cells.columns, *ID_HEADERS, *HEADERS["drug"]) or cells.columns[0]
+    down, across = cells[label], pd.Series(cells.columns.drop(label), dtype="str")
+    values = to_numbers(cells[across], source, missing_ok=True)
     known = without_tissue(ours)
     shared = [without_tissue(names).isin(known).sum() for names in (down, across)]
     roles = ("id", "drug") if shared[0] >= shared[1] else ("drug", "id")
