@@ -23,7 +23,7 @@ def get_report_code(wildcards):
 def costs(name, minutes=0, mb=0):
     """The resources of this rule. Where the settings set the work, it gives the least to ask for."""
     # They follow inputs that a dry run has not made, and would take a sixth of its time.
-    if workflow.output_settings.dryrun and not workflow.group_settings.group_components:
+    if workflow.output_settings.dryrun:
         return {}
 
     def asked(amount, least):
@@ -41,8 +41,11 @@ def small_jobs(name):
     """
 
     def get(wildcards):
+        # The profile's groups are known only after the rules are read.
+        if name not in workflow.group_settings.group_components:
+            return None
         names = dict(wildcards.items())
         dataset = names.get("dataset") or PLAN.dataset_of(names["analysis"]).name
         return None if dataset and PLAN.datasets[dataset].fetched_once else name
 
-    return inspected(get) if name in workflow.group_settings.group_components else None
+    return inspected(get)
