@@ -1,6 +1,5 @@
 """python -m benchmarks.costs: each rule's costs and a cohort's, from the jobs of `speed sizes`."""
 
-import numpy as np
 import pandas as pd
 
 from benchmarks.cohorts import DEEP, SHALLOW

@@ -18,7 +18,7 @@ def describe(analysis: Analysis) -> Page:
     table = result["simulation"]
     simple = table["procedure"] == "simple_bh"
     ours, theirs = table["power_1"].groupby(simple).mean()
-    power = f" Their power I averages {ours:.0%} and {theirs:.0%}."
+    power = f" They find {ours:.0%} and {theirs:.0%} of the changed isoforms (power I)."
     summary = [
         f"At a nominal {percent(settings['fdr'])}, the overall FDR of the two steps "
         f"({settings['inference']}) averages {table['ofdr'][~simple].mean():.1%} in all settings, "

@@ -26,7 +26,8 @@ def describe(analysis: Analysis) -> Page:
         f"It calls {weakest['false_positive_rate'].mean():.2%} of the pathways that are not "
         f"enriched, and at least one of them in {weakest['any_false_call'].mean():.0%} of runs.",
         f"There were {counted(int(table['runs'].sum()), 'run')} on "
-        f"{counted(patients['patient'].nunique(), 'patient')}; the fit failed in {n_failed:,}.",
+        f"{counted(patients['patient'].nunique(), 'patient')}; the fit failed in "
+        f"{n_failed or 'none'}.",
     ]
     false = (
         "False calls at the smallest effect. Dots are patients; bars are 95% intervals of the mean."

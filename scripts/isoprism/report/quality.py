@@ -30,8 +30,8 @@ def describe(analysis: Analysis) -> Page:
     summary = [
         finding,
         f"The median library has {table['fragments'].median():,.0f} fragments, of which "
-        f"{table['mapping_rate'].median():.0%} map. Samples: "
-        + ", ".join(f"{count} {kind}" for kind, count in kinds.items())
+        f"{table['mapping_rate'].median():.0%} map. The strandedness is "
+        + ", ".join(f"{kind} in {counted(count, 'sample')}" for kind, count in kinds.items())
         + ".",
     ]
     caption = "Red stands out. Right: near 1 is forward, near 0 reverse, and near 0.5 unstranded."

@@ -24,7 +24,7 @@ def describe(analysis: Analysis) -> Page:
         if (last["predicted"] != "").any()
         else f"The {name} model ranks {subject} by resistance to {drug}, but cannot class them.",
         f"{len(groups):,} of {counted(len(models), 'saved model')} could be applied. The dataset "
-        f"lacks {counted(result['missing']['feature'].nunique(), 'feature')} of theirs.",
+        f"lacks {result['missing']['feature'].nunique() or 'none'} of their features.",
     ]
     figure, axes = panel_grid(min(len(groups), MOST_MODELS), 4, 2.4)
     for panel, ((drug, name), own) in zip(axes, groups, strict=False):

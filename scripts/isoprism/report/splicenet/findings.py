@@ -63,8 +63,9 @@ def _summary(analysis: Analysis) -> list[str]:
     if len(own) == 2:
         count = networks["n_significant"].iloc[-1]
         changes = result["differential"]["change"].value_counts()
+        part = "Of these" if changes.sum() == count else f"Of the strongest {changes.sum():,}"
         split = (
-            f" Of those written, {changes.get('gained', 0):,} are gained and "
+            f" {part}, {changes.get('gained', 0):,} are gained and "
             f"{changes.get('lost', 0):,} lost in {networks['network'].iloc[1]}." * bool(count)
         )
         sentences.insert(
