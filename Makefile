@@ -22,7 +22,7 @@ test: install
 	$(BIN)/pytest --numprocesses $(CORES) --dist loadgroup
 
 test-studies: install
-	$(BIN)/pytest -m whole_study tests/sources
+	$(BIN)/pytest -m whole_study tests/sources tests/slurm
 
 lint: install
 	$(BIN)/ruff check .

@@ -40,4 +40,4 @@ def network(table: pd.DataFrame, controls: int = 0, paired: bool = False, **opti
             group=np.where(sheet.index < controls, "a", "b"), patient=sheet.index % controls
         )
         options |= {"contrast": CONTRAST} | ({"paired_by": "patient"} if paired else {})
-    return api.splicenet(table, sheet, unit="counts", level="gene", **options)
+    return api.splicenet(table, sheet, level="gene", **{"unit": "counts"} | options)

@@ -19,8 +19,10 @@ CHECKS = [
     *drug_response.CHECKS,
     *splicenet.CHECKS,
 ]
-# Each of these takes a minute or more, and is left to `make calibration`.
+# Each of these takes half a minute or more, and is left to `make calibration`.
 SLOW = {
+    n1pas.simulated_patients,
+    qbglm.motifs_in_skewed_exons,
     n1pas.real_patient_with_random_sets,
     n1pas.random_sets_in_cohorts,
     n1pas_cohorts.unrelated_survival,

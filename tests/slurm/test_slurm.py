@@ -15,6 +15,14 @@ from benchmarks.measure import ROOT, snakemake_command
 from tests.running import differing, run, tables_in
 
 VICTIM = "rule_mixed_model_simulation"
+# Grouped jobs, the victim, and the steps with most threads. Each job costs two starts of Snakemake.
+PART = [
+    f"results/demo_{name}.tsv"
+    for name in (
+        *("inclusion_from_reads/events", "splicing_study/simulation"),
+        *("splicing/genes", "pathways/survival", "network/edges"),
+    )
+]
 OPTIONS = [
     *("--profile", str(ROOT / "profiles/slurm"), "--cores", "8", "--max-threads", "1"),
     *("--slurm-no-account", "--slurm-status-command", "squeue"),
@@ -44,20 +52,26 @@ def submissions(cluster):
     return pd.DataFrame(rows, columns=["id", "job", "state", "memory", "time"], dtype="str")
 
 
+@pytest.mark.parametrize(
+    "targets", [PART, pytest.param([], marks=pytest.mark.whole_study)], ids=["part", "whole"]
+)
 def test_the_demo_gives_the_local_tables_on_one_thread_a_job_and_after_a_kill(
-    demo, cluster, tmp_path
+    targets, demo, cluster, tmp_path
 ):
     folder = tmp_path / "on a cluster"
     folder.mkdir()
     log = folder / "logs/demo_splicing_study/mixed_model_simulation.log"
     with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(run, snakemake_command(folder, None, *OPTIONS), env=cluster)
+        command = snakemake_command(folder, None, *targets, *OPTIONS)
+        running = pool.submit(run, command, env=cluster)
         while not (running.done() or (log.exists() and "started" in log.read_text())):
             time.sleep(0.05)
         for job in submissions(cluster).query("job.str.startswith(@VICTIM)")["id"]:
             run(["scancel", "--signal=KILL", job], env=cluster)
         running.result()
-    assert differing(tables_in(folder), tables_in(demo)) == []
+    made, local = tables_in(folder), tables_in(demo)
+    assert set(targets or local) <= set(made)
+    assert differing(made, {name: local[name] for name in made}) == []
     jobs = submissions(cluster).astype({"id": int}).sort_values("id")
     first, second = jobs[jobs["job"].str.startswith(VICTIM)].itertuples()
     assert first.state != "COMPLETED" == second.state

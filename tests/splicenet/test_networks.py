@@ -220,9 +220,8 @@ def test_constant_silent_and_overlong_genes_are_no_edges(inference, last):
             rng.poisson(50, (60, 20)),
         ]
     )
-    result = network(
-        exon_table(values, [3, 3, 2, 2, 30, 30]), inference=inference, significance_level=0.001
-    )
+    table = exon_table(values, [3, 3, 2, 2, 30, 30])
+    result = network(table, unit="normalized_counts", inference=inference, significance_level=0.001)
     assert result["nodes"]["status"].to_list() == [
         "tested",
         "tested",

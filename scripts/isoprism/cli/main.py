@@ -71,7 +71,7 @@ def _hand_over(own: Namespace, others: Sequence[str]) -> None:
         options.append(f"--configfile={path}")
         if own.command == "check":
             print(check_inputs(config, path, own.directory), flush=True)
-            options += ["--dry-run", "--quiet=rules"]
+            options += ["--quiet", "rules", "host", "reason", "--dry-run"]
     if own.slurm:
         if find_spec("snakemake_executor_plugin_slurm") is None:
             raise InputError("--slurm needs a plugin: pip install snakemake-executor-plugin-slurm")

@@ -30,7 +30,7 @@ KINDS = {
 @cache
 def schema(name: str) -> dict[str, Any]:
     """`config/schemas/<name>.schema.yaml`, with each `$ref: <file>#/<key>` put in place."""
-    return _resolved(yaml.safe_load((SCHEMAS / f"{name}.schema.yaml").read_bytes()))
+    return _resolved(yaml.load((SCHEMAS / f"{name}.schema.yaml").read_bytes(), yaml.CSafeLoader))
 
 
 def _resolved(node: Any) -> Any:

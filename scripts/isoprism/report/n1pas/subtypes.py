@@ -33,7 +33,7 @@ def survival_summary(analysis: Analysis, labels: pd.Series) -> list[str]:
             f"{'above' if best['worse_side'] == 'high' else 'below'} {best['threshold']:.2f} have "
             f"{ratio if pd.notna(best['ci_low']) else 'a higher hazard, too high to estimate'}."
         )
-    if len(result["concordance"].dropna()):
+    if len(found) and len(result["concordance"].dropna()):
         sentences.append(
             "On unseen patients, the top pathway has a concordance of "
             f"{result['concordance']['cross_validated'].iloc[0]:.2f}, where 0.5 is chance."
