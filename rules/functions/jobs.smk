@@ -22,7 +22,7 @@ def get_report_code(wildcards):
 
 def costs(name, minutes=0, mb=0):
     """The resources of this rule. Where the settings set the work, it gives the least to ask for."""
-    # They follow inputs that a dry run has not made, and would take a sixth of its time.
+    # They follow inputs that a dry run has not made.
     if workflow.output_settings.dryrun:
         return {}
 

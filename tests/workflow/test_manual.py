@@ -40,7 +40,8 @@ def bring_files(folder):
     made = simulate_cohort(patients=12, genes=600, gene_sets=20, seed=1)
     sheet, names = made.samples, made.samples["sample"]
     sheet = sheet.assign(stage=["III", "IV"] * 12, batch=list("aab") * 8, itd="no", lineage="lung")
-    sheet = sheet.assign(efs_days=range(100, 2500, 100), relapse=1, subject=sheet["patient"])
+    sheet = sheet.assign(efs_days=range(100, 2500, 100), relapse=1, age=range(50, 74))
+    sheet = sheet.assign(subject=sheet["patient"])
     pair = made.isoforms.iloc[:, :4].set_axis(
         ["id", "gene", "TCGA-BL-A13J-T", "TCGA-BL-A13J-N"], axis=1
     )
