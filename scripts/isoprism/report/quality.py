@@ -3,6 +3,7 @@
 import matplotlib.figure
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import EngFormatter
 
 from isoprism.model.errors import examples
 from isoprism.report.drawing import BLUE, RED, panels, shortened
@@ -61,7 +62,7 @@ def _libraries(rows: pd.DataFrame) -> matplotlib.figure.Figure:
     figure, sides = panels(1, 3, 10, 1 + 0.2 * min(len(rows), MOST_NAMED // 2 + 10), sharey=True)
     places, shades = np.arange(len(rows)), np.where(rows["outlier"] != "", RED, BLUE)
     measures = {
-        "million fragments": rows["fragments"] / 1e6,
+        "fragments": rows["fragments"],
         "mapping rate": rows["mapping_rate"],
         "share of first reads in sense": rows["sense_share"],
     }
@@ -71,5 +72,6 @@ def _libraries(rows: pd.DataFrame) -> matplotlib.figure.Figure:
         axes.grid(axis="y", alpha=0.3)
     named = rows["sample"] if len(rows) <= MOST_NAMED else []
     sides[0].set_yticks(range(len(named)), [shortened(name, 30) for name in named], fontsize=8)
-    sides[0].set(ylim=(len(rows) - 0.5, -0.5), xlim=(0, 1.1 * rows["fragments"].max() / 1e6))
+    sides[0].set(ylim=(len(rows) - 0.5, -0.5), xlim=(0, 1.1 * rows["fragments"].max()))
+    sides[0].xaxis.set_major_formatter(EngFormatter(sep=""))
     return figure

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import CubicSpline
+import scipy
 from scipy.special import chdtrc, fdtrc
 
 from isoprism.compiled import kernel
@@ -85,7 +85,11 @@ def _trend(
     grid = np.linspace(LOG_DISPERSIONS[0], LOG_DISPERSIONS[-1], 1000)
     return np.exp(
         np.interp(
-            level, knots, grid[CubicSpline(LOG_DISPERSIONS, smooth, axis=1)(grid).argmax(axis=1)]
+            level,
+            knots,
+            grid[
+                scipy.interpolate.CubicSpline(LOG_DISPERSIONS, smooth, axis=1)(grid).argmax(axis=1)
+            ],
         )
     )
 

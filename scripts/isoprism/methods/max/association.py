@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from isoprism.model.responses import MEASURES, find_drugs
 from isoprism.model.results import Result
@@ -174,12 +175,12 @@ def _two_groups(high: Any, low: Any, inference: str) -> dict[str, Any]:
     ):
         return {"status": "constant", **sizes}
     if inference == "published":
-        test = stats.ttest_ind_from_stats(
+        test = scipy.stats.ttest_ind_from_stats(
             *(figure for own in (high, low) for figure in (own.mean(), own.std(ddof=1), len(own))),
             equal_var=False,
         )
     else:
-        test = stats.mannwhitneyu(high, low)
+        test = scipy.stats.mannwhitneyu(high, low)
     return {
         "status": "tested",
         **sizes,

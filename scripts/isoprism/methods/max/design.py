@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.vq import kmeans2
+import scipy
 
 from isoprism.methods.max.library import LENGTHS, normal_lengths
 from isoprism.model.arrays import Flags, Floats, Integers
@@ -126,7 +126,10 @@ def paralog_groups(design: Floats) -> Integers:
         count = int(np.sum(values > values.max(initial=0) / LARGEST_CONDITION))
         if count in (0, merged.shape[1]):
             return groups
-        fits = [kmeans2(merged.T, count, 20, minit="++", rng=seed) for seed in range(20)]
+        fits = [
+            scipy.cluster.vq.kmeans2(merged.T, count, 20, minit="++", rng=seed)
+            for seed in range(20)
+        ]
         labels = min(fits, key=lambda fit: np.sum((merged.T - fit[0][fit[1]]) ** 2))[1]
         groups = pd.factorize(labels[groups])[0]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import fisher_exact
+import scipy
 
 from isoprism.compiled import kernel, spread
 from isoprism.methods.qbglm.scanner import Hits, build_scanner, count_hits
@@ -176,7 +176,7 @@ def _with_directions(table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
             [row.included_with_motif, row.n_included - row.included_with_motif],
             [row.skipped_with_motif, row.n_skipped - row.skipped_with_motif],
         ]
-        p_values[row.Index] = fisher_exact(cells).pvalue
+        p_values[row.Index] = scipy.stats.fisher_exact(cells).pvalue
         rising[row.Index] = cells[0][0] * cells[1][1] > cells[0][1] * cells[1][0]
     judged = (
         p_values

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import isotonic_regression
-from scipy.stats import hypergeom
+import scipy
 
 from isoprism.model.arrays import Flags, Floats, Integers
 from isoprism.model.gene_sets import GeneSets
@@ -41,7 +40,7 @@ def over_representation(events: pd.DataFrame, gene_sets: GeneSets, settings: Set
         )
     p_values, expected = np.full(len(sizes), np.nan), sizes * drawn / universe
     if settings["inference"] == "published" or settings["background"] == "annotated":
-        p_values[sized] = hypergeom.sf(found[sized] - 1, universe, sizes[sized], drawn)
+        p_values[sized] = scipy.stats.hypergeom.sf(found[sized] - 1, universe, sizes[sized], drawn)
     else:
         chances = _monotone(genes["exposure"].to_numpy(), hits.astype(float))
         by_set = [chances[own] for own in members]
@@ -101,5 +100,7 @@ def _tails(chances: list[Floats], found: Integers, chosen: Flags) -> Floats:
 def _monotone(values: Floats, outcomes: Floats) -> Floats:
     """The chance of the outcome as a rising function of the value."""
     _, codes, sizes = np.unique(values.round(9), return_inverse=True, return_counts=True)
-    fitted = isotonic_regression(np.bincount(codes, outcomes) / sizes, weights=sizes).x
+    fitted = scipy.optimize.isotonic_regression(
+        np.bincount(codes, outcomes) / sizes, weights=sizes
+    ).x
     return (1 - SMOOTHING) * fitted[codes] + SMOOTHING * outcomes.mean()
