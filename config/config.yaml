@@ -57,7 +57,7 @@ analyses:
     contrast: {column: tissue, case: tumor, control: normal}
     genes: 300
     group_size: 100
-    replicates: 10
+    replicates: 5
 
   demo_network:
     method: splicenet

@@ -19,8 +19,11 @@ CHECKS = [
     *drug_response.CHECKS,
     *splicenet.CHECKS,
 ]
-# Each of these takes half a minute or more, and is left to `make calibration`.
+# These would take the tests past their time, and are left to `make calibration`.
 SLOW = {
+    n1pas.power_beside_fisher,
+    mixed_model.power_beside_diffsplice,
+    mixed_model.published_on_random_splits,
     n1pas.simulated_patients,
     qbglm.motifs_in_skewed_exons,
     n1pas.real_patient_with_random_sets,
