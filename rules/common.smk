@@ -15,7 +15,7 @@ from snakemake.exceptions import WorkflowError
 sys.path.insert(0, str(Path(str(workflow.current_basedir)).parent / "scripts"))
 
 from isoprism.installation import ROOT
-from isoprism.model.errors import InputError
+from isoprism.model.errors import InputError, refusal
 from isoprism.workflow.analyses import METHODS
 from isoprism.workflow.job import stops_since
 from isoprism.workflow.plan import NAME, make_plan
@@ -39,7 +39,7 @@ def planned(arrived=()):
 
 PLAN, mistakes = planned()
 if mistakes:
-    raise WorkflowError("\n  - ".join(["Nothing has run. Please mend:", *mistakes]))
+    raise WorkflowError(refusal(mistakes))
 
 
 @cache

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 from isoprism.cli.init import METHODS, write_project
 from isoprism.installation import ROOT, SNAKEFILE
-from isoprism.model.errors import InputError
+from isoprism.model.errors import InputError, refusal
 from isoprism.version import VERSION
 
 CONFIG, DEMO = "config.yaml", "isoprism_demo"
@@ -30,7 +30,7 @@ def main() -> None:
         else:
             print(write_project(own.directory, own.methods, own.reads))
     except InputError as error:
-        sys.exit("\n  - ".join(["Nothing has run. Please mend:", *error.messages]))
+        sys.exit(refusal(error.messages))
 
 
 def _parser() -> ArgumentParser:

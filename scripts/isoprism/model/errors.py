@@ -62,3 +62,8 @@ def suggestion(name: object, choices: Iterable[object]) -> str:
     if close := get_close_matches(str(name).casefold(), known, n=1):
         return f"Did you mean {str(known[close[0]])!r}?"
     return f"There are {examples(known.values(), 12)}." if known else "There are none."
+
+
+def refusal(mistakes: Iterable[str]) -> str:
+    """What a user reads when the checks before the first job fail."""
+    return "\n  - ".join(["Nothing has run. Please mend:", *mistakes])

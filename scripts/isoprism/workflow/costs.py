@@ -4,6 +4,7 @@ import csv
 import math
 import os
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from isoprism.installation import ROOT
@@ -99,6 +100,6 @@ def megabytes(path: str) -> float:
         with os.scandir(path) as entries:
             return sum(megabytes(entry.path) for entry in entries)
     except NotADirectoryError:
-        return os.stat(path).st_size / 1e6  # noqa: PTH116 - a dry run asks this for every input
+        return Path(path).stat().st_size / 1e6
     except FileNotFoundError:
         return 0

@@ -74,10 +74,8 @@ def _lineage_column(samples: Samples, settings: Settings) -> str | None:
 
 
 def saved_models(result: Result, settings: Settings) -> DrugModels:
-    columns, fitted = (
-        [field.name for field in fields(Term)],
-        result["metrics"].dropna(subset="intercept"),
-    )
+    columns = [field.name for field in fields(Term)]
+    fitted = result["metrics"].dropna(subset="intercept")
     terms = {
         key: [Term(*row) for row in own[columns].to_numpy().tolist()]
         for key, own in result["features"].groupby(MODEL)

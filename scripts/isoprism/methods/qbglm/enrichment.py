@@ -48,7 +48,9 @@ def motif_enrichment(
 ) -> Result:
     """The table motifs: a row for each motif in each region. `hits` is regions x motifs."""
     result, calibrated = Result(), settings["inference"] == "calibrated"
-    rows, bases = _compared_regions(events, regions, calibrated), _base_counts(*coded(regions))
+    rows = _compared_regions(events, regions, calibrated)
+    if calibrated:
+        bases = _base_counts(*coded(regions))
     labels = pd.DataFrame([(own.id, own.protein) for own in motifs], columns=["motif", "protein"])
 
     def of_region(number: int) -> pd.DataFrame:

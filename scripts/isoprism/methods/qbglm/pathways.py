@@ -6,6 +6,7 @@ import scipy
 
 from isoprism.model.arrays import Flags, Floats, Integers
 from isoprism.model.gene_sets import GeneSets
+from isoprism.model.identifiers import gene_labels
 from isoprism.model.results import Result
 from isoprism.model.settings import Settings
 from isoprism.stats.multiple_testing import benjamini_hochberg
@@ -44,11 +45,9 @@ def over_representation(events: pd.DataFrame, gene_sets: GeneSets, settings: Set
     else:
         chances = _monotone(genes["exposure"].to_numpy(), hits.astype(float))
         by_set = [chances[own] for own in members]
-        expected, p_values[sized] = (
-            np.array(list(map(np.sum, by_set))),
-            _tails(by_set, found, sized),
-        )
-    labels = genes["gene_name"].where(genes["gene_name"] != "", genes.index).to_numpy()
+        expected = np.array(list(map(np.sum, by_set)))
+        p_values[sized] = _tails(by_set, found, sized)
+    labels = gene_labels(genes.reset_index()).to_numpy()
     q_values = benjamini_hochberg(p_values)
     table = pd.DataFrame(
         {

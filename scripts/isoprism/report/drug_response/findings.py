@@ -83,11 +83,8 @@ def _ranking(metrics: pd.DataFrame, gains: pd.DataFrame) -> tuple[pd.DataFrame, 
 
 
 def _summary(analysis: Analysis, metrics: pd.DataFrame) -> list[str]:
-    settings, gains, name = (
-        analysis.settings,
-        analysis.result["gains"],
-        metrics["features"].iloc[-1],
-    )
+    settings, gains = analysis.settings, analysis.result["gains"]
+    name = metrics["features"].iloc[-1]
     fullest, covariates = metrics[metrics["features"] == name], ", ".join(settings["covariates"])
     # A model that selected no feature predicts by the covariates alone.
     fullest = fullest.assign(significant=fullest["significant"] & (fullest["n_selected"] > 0))

@@ -15,10 +15,8 @@ def describe(analysis: Analysis) -> Page:
     # The headline goes to the model with most terms, since some have covariates alone.
     sizes = models.set_index(["drug", "features"])["n_features"]
     (drug, name), last = max(groups, key=lambda group: sizes[group[0]])
-    subject, n_resistant = (
-        counted(len(last), "scored sample"),
-        (last["predicted"] == "resistant").sum(),
-    )
+    subject = counted(len(last), "scored sample")
+    n_resistant = (last["predicted"] == "resistant").sum()
     summary = [
         f"The {name} model calls {n_resistant:,} of {subject} resistant to {drug}."
         if (last["predicted"] != "").any()
